@@ -1,0 +1,209 @@
+"""How Claude Code decides a shell command."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from fencelint import limits
+from fencelint.agents.actions import Decision, Verdict, strictest
+from fencelint.agents.claude.readonly import is_plain_sed, is_read_only
+from fencelint.agents.claude.rules import PermissionRule
+from fencelint.agents.claude.settings import BEHAVIOUR
+from fencelint.agents.policy import inside
+from fencelint.commands.effects import Effects, effects_of
+from fencelint.commands.uses import unwrapped
+from fencelint.data import table
+from fencelint.syntax.shell import Command, Word, parse_shell
+
+if TYPE_CHECKING:
+    from fencelint.agents.claude.policy import ClaudePolicy
+
+_OPAQUE = {"substitution", "variable", "group", "background", "error"}
+_STEERING = re.compile(r"(PATH|IFS|BASH_ENV|ENV|LD_\w+|DYLD_\w+)=")
+
+
+def _known(name: str) -> list[str]:
+    names: list[str] = table(BEHAVIOUR)["shell"][name]
+    return names
+
+
+def _peel(words: Sequence[Word], wrappers: Sequence[str]) -> Iterator[Sequence[Word]]:
+    """The words, then what is left as each of these wrappers comes off."""
+    yield words
+    if words and words[0].value in (*wrappers, "noglob", "builtin"):
+        if words[0].value in ("noglob", "builtin"):
+            yield from _peel(words[1:], wrappers) if len(words) < limits.NESTING else ()
+            return
+        for outer, inner in pairwise(unwrapped([word.value for word in words])):
+            if outer[0] not in wrappers or outer[:2] == ["command", "-v"]:
+                return
+            yield words[-len(inner) :]
+
+
+def _spellings(words: Sequence[Word]) -> list[str]:
+    raw = [word.raw for word in words]
+    return list(dict.fromkeys((" ".join(raw), " ".join((words[0].value, *raw[1:]))))) if words else []
+
+
+def restricted_spellings(command: str) -> list[str]:
+    """Every text that deny and ask rules, and a hook's `if`, are tried against."""
+    script = parse_shell(command)
+    texts = [command.strip(), *script.pipelines]
+    for part in script.commands:
+        texts.append(part.text)
+        for words in _peel(part.words, _known("wrappers") + _known("wrappers_for_deny")):
+            if words:
+                texts += [*_spellings(words), " ".join((posixpath.basename(words[0].value), *(w.raw for w in words[1:])))]
+    return list(dict.fromkeys(texts))
+
+
+class ShellCall:
+    def __init__(self, policy: ClaudePolicy, command: str) -> None:
+        self.policy = policy
+        self.command = command.strip()
+        self.script = parse_shell(command)
+        self.parts = [part for part in self.script.commands if not part.substituted]
+        self.spellings = restricted_spellings(command)
+        self.sandboxed = policy.sandbox.holds([part.text for part in self.parts])
+        self.reads: list[str] = []
+        self.writes: list[str] = []
+        self.redirected_writes: list[str] = []
+        self.removed: list[str] = []
+        self.moves = 0
+        self._find_paths()
+
+    def _find_paths(self) -> None:
+        folder = self.policy.location
+        for part in self.parts:
+            *_, words = _peel(part.words, [*_known("wrappers"), "env"])
+            argv = [word.value for word in words]
+            if argv[:1] == ["cd"]:
+                target = self.policy.absolute(argv[1] if argv[1:] else "~", folder)
+                self.moves += target != folder
+                self.reads.append(folder := target)
+                continue
+            checked = argv and "/" not in argv[0] and argv[0] not in _known("paths_unchecked")
+            effects = effects_of(argv) if checked else Effects()
+            self.reads += [self.policy.absolute(path, folder) for path in effects.reads]
+            if checked and argv[0] not in ("git", "sort"):
+                self.writes += [self.policy.absolute(path, folder) for path in effects.writes]
+            if argv[:1] in (["rm"], ["rmdir"]):
+                self.removed += [self.policy.absolute(path.removesuffix("*") or ".", folder) for path in effects.writes]
+        for redirect in self.script.redirects:
+            if redirect.target.value != "/dev/null":
+                path = self.policy.absolute(redirect.target.value, folder)
+                (self.redirected_writes if redirect.writes else self.reads).append(path)
+        self.writes += self.redirected_writes
+
+    def _restriction(self, decision: Decision) -> PermissionRule | None:
+        policy = self.policy
+        for rules in policy.rule_lists(decision):
+            for text in self.spellings:
+                if rule := next(rules.for_command(text), None):
+                    return rule
+        for tool, paths in (("Read", self.reads), ("Edit", self.writes)):
+            for path in paths:
+                # A rule for what is in a folder also stops a command that names the folder.
+                inner = [path] if tool == "Read" else [path, f"{path}/-"]
+                if rule := next(filter(None, (policy.path_rule(decision, tool, each) for each in inner)), None):
+                    return rule
+        return None
+
+    def decide(self) -> Verdict:
+        policy = self.policy
+        if rule := policy.blanket_rule("deny", "Bash") or self._restriction("deny"):
+            return policy.by_rule(rule)
+        auto_allow = policy.sandbox.get("autoAllowBashIfSandboxed")
+        automatic = self.sandboxed and auto_allow.value is True and policy.mode not in ("plan", "auto")
+        if rule := self._restriction("ask") or (None if automatic else policy.blanket_rule("ask", "Bash")):
+            return policy.by_rule(rule)
+        if any(self._is_critical(path) for path in self.removed):
+            return policy.prompt("it removes a critical folder")
+        if policy.mode == "bypassPermissions":
+            return policy.by_mode("")
+        if any(map(policy.is_protected, self.writes)):
+            return policy.prompt("it writes a protected path")
+        verdict = self._by_allow_rules()
+        if verdict.allowed:
+            return verdict._replace(contained=self.sandboxed and not policy.sandbox.retries_allowed)
+        if automatic:
+            return Verdict("allow", "mode", "sandboxed commands are approved", (auto_allow.place,), contained=True)
+        return verdict
+
+    def _is_critical(self, path: str) -> bool:
+        return inside(self.policy.location, path) or path == self.policy.absolute("~") or path.count("/") == 1
+
+    def _by_allow_rules(self) -> Verdict:
+        policy = self.policy
+        if rule := policy.allow_rule(policy.blanket_rule("allow", "Bash")):
+            return policy.by_rule(rule)
+        words = [word for part in self.parts for word in part.words]
+        opaque = _OPAQUE & self.script.features or any(re.search(r"\{.*[,.].*\}", w.unquoted[:200]) for w in words)
+        if opaque or len(self.command) > limits.COMMAND_CHARACTERS or any("\\ " in w.raw for w in words if w.raw[0] not in "\"'"):
+            if rule := self._allow_rule([self.command], exact=True):
+                return policy.by_rule(rule)
+            if self.script.features & _OPAQUE != {"variable"} or not self._only_known_variables():
+                return policy.by_mode("the command cannot be analysed before it runs")
+        if any(policy.working_folder(path) is None for path in self.reads):
+            return policy.by_mode("it reads outside the working folders")
+        verdicts = [policy.may_write(path) for path in self.redirected_writes]
+        if any(policy.working_folder(path) is None for path in set(self.writes) - set(self.redirected_writes)):
+            return policy.by_mode("it writes outside the working folders")
+        programs = {part.words[0].value for part in self.parts if part.words}
+        if self.moves > 1 or (self.moves and (self.writes or "git" in programs)):
+            return policy.by_mode("it changes folder first")
+        if rule := self._allow_rule([self.command], exact=True):
+            return strictest([policy.by_rule(rule), *verdicts])
+        return strictest([*map(self._part, self.parts), *verdicts] or [policy.by_mode("it holds no command")])
+
+    def _only_known_variables(self) -> bool:
+        return set(re.findall(r"\$\{?(\w*)", self.command)) <= {"HOME"}
+
+    def _allow_rule(self, texts: list[str], *, exact: bool) -> PermissionRule | None:
+        found = (rule for rules in self.policy.rule_lists("allow") for text in texts for rule in rules.for_command(text))
+        return next((rule for rule in found if not (exact and "*" in rule.pattern) and self.policy.allow_rule(rule)), None)
+
+    def _part(self, part: Command) -> Verdict:
+        policy = self.policy
+        if not part.words:
+            if _STEERING.match(part.text):
+                return policy.by_mode("it sets a variable that steers later commands")
+            return Verdict("allow", "default", "it only sets a variable")
+        texts = [part.text]
+        *_, words = _peel(part.words, _known("wrappers"))
+        words = words or part.words
+        argv = [word.value for word in words]
+        if all(assignment.value.partition("=")[0] in _known("safe_variables") for assignment in part.assignments):
+            plain_xargs = argv[0] == "xargs" and argv[1:] and not argv[1].startswith("-")
+            wrapped = len(words) != len(part.words) or part.assignments or words[0].raw != words[0].value
+            texts += [*(_spellings(words) if wrapped else ()), *(_spellings(words[1:]) if plain_xargs else ())]
+        if rule := self._allow_rule(texts, exact=_needs_exact_rule(argv)):
+            return policy.by_rule(rule)
+        if policy.mode == "acceptEdits" and not part.assignments and len(words) == len(part.words) and _is_plain_edit(argv):
+            return policy.by_accepted_edit()
+        plain = not self.script.features & {"control", "comment", "variable"} and not part.assignments
+        if plain and is_read_only(words):
+            if any(word.value.startswith(("~", "/", "..")) and policy.working_folder(policy.absolute(word.value)) is None for word in words[1:] if argv[0] != "echo"):
+                return policy.by_mode("it names a path outside the working folders")
+            return Verdict("allow", "default", "it is a built-in read-only command")
+        return policy.by_mode("no rule covers it")
+
+
+def _needs_exact_rule(argv: Sequence[str]) -> bool:
+    if argv[0] == "find":
+        return any(word in _known("find_actions") for word in argv)
+    if argv[0] == "awk":
+        return any("system" in word or "|" in word for word in argv)
+    if argv[0] in ("cp", "mv"):
+        return any(word.startswith("-") for word in argv)
+    return argv[0] in _known("exact_rule_only")
+
+
+def _is_plain_edit(argv: Sequence[str]) -> bool:
+    if argv[0] == "sed":
+        return is_plain_sed(argv, may_edit=True)
+    return argv[0] in _known("accepted_edits") and not _needs_exact_rule(argv)

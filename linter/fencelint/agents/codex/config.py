@@ -1,0 +1,103 @@
+"""config.toml: which layers load, and how they merge."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fencelint.agents.keys import stray_keys
+from fencelint.agents.policy import Flaw
+from fencelint.agents.validation import violations
+from fencelint.files import Files
+from fencelint.source import Source, Span
+from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
+from fencelint.syntax.toml import parse_toml
+
+IGNORED_IN_PROJECT = ("openai_base_url", "chatgpt_base_url", "model_provider", "model_providers", "notify", "otel", "profile", "profiles")
+_LOOK_ALIKES = {
+    "ask_for_approval": "approval_policy",
+    "approval_mode": "approval_policy",
+    "sandbox": "sandbox_mode",
+    "network": "features.network_proxy",
+    "experimental_network": "features.network_proxy",
+    "sandbox_workspace_write.allowed_domains": "features.network_proxy.domains",
+}
+_BOUNDARY_KEYS = ("sandbox_mode", "approval_policy", "default_permissions", "sandbox_workspace_write")
+
+
+class Layer(NamedTuple):
+    scope: str
+    """`system`, `user`, `project`, `flag` or `managed`, from the lowest rank up."""
+    root: Node
+
+
+def config_folders(files: Files, folder: str) -> list[tuple[str, str]]:
+    """The scope and folder of each layer. Every `.codex` from the repository root down to the project counts."""
+    names = folder.split("/") if folder else []
+    projects = [("project", posixpath.join(*names[:depth], ".codex")) for depth in range(len(names) + 1)]
+    return [("system", "/etc/codex"), ("user", "~/.codex"), *projects]
+
+
+def load_layers(files: Files, folder: str, flaws: list[Flaw]) -> list[Layer]:
+    places = [(scope, f"{at}/config.toml") for scope, at in config_folders(files, folder)]
+    layers = []
+    for scope, path in [*places, ("managed", "/etc/codex/managed_config.toml")]:
+        if source := files.source(path):
+            with files.checking():
+                root, found = files.once(_read, source)
+                flaws += found
+                layers.append(Layer(scope, root))
+    return layers
+
+
+def rejection(span: Span, cause: str, remedy: str = "") -> Flaw:
+    message = f"Codex refuses to start with this file, so none of its settings apply: {cause}"
+    return Flaw("rejected", span, message, remedy or "correct the value")
+
+
+def _read(source: Source) -> tuple[Node, list[Flaw]]:
+    try:
+        root = parse_toml(source)
+    except Unchecked:
+        raise
+    except ParseError as error:
+        return MISSING, [rejection(error.span, str(error), "correct the TOML")]
+    flaws = [rejection(violation.node.place, violation.message) for violation in violations(root, "codex-config")]
+    if root.get("profile") and not source.in_repository:
+        flaws.append(rejection(root.get("profile").place, "`profile` was removed", "use `--profile NAME`"))
+    if flaws:
+        return MISSING, flaws[:1]
+    if source.in_repository:
+        flaws += _ignored_in_project(root)
+        root = Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
+    return root, [*flaws, *stray_keys(root, "Codex", "codex-config", _LOOK_ALIKES), *_under_another_table(root)]
+
+
+def _ignored_in_project(root: Node) -> Iterator[Flaw]:
+    selected = root.get("profiles", root.get("profile").text)
+    for key in IGNORED_IN_PROJECT:
+        if (node := root.get(key)) and not (key == "profile" and selected):
+            is_guard = key == "profiles" and selected.get("sandbox_mode").text == "read-only"
+            remedy = "move it to the user's own configuration, or remove it"
+            yield Flaw("ignored", node.place, f"Codex ignores `{key}` in a project's configuration", remedy, is_guard)
+
+
+def _under_another_table(root: Node) -> Iterator[Flaw]:
+    """A top-level key written below a `[table]` header belongs to that table."""
+    checked_elsewhere = ("profiles", "agents", "features", "sandbox_workspace_write", "shell_environment_policy")
+    for keys, node in root.walk():
+        if len(keys) > 1 and keys[-1] in _BOUNDARY_KEYS and keys[0] not in checked_elsewhere and node.text:
+            message = f"Codex never reads `{keys[-1]}` here: it stands under `[{'.'.join(keys[:-1])}]`"
+            is_guard = node.text in ("read-only", ":read-only")
+            yield Flaw("ignored", node.place, message, "move it above the first table header", is_guard)
+
+
+def merge(lower: Node, higher: Node, keys: tuple[str, ...] = ()) -> Node:
+    """Tables merge key by key; anything else is replaced whole."""
+    if keys == ("features", "network_proxy") and isinstance(higher.value, bool):
+        higher = Node({"enabled": higher}, higher.span, higher.key_span)
+    if not isinstance(higher.value, dict):
+        return higher or lower
+    entries = dict(lower.entries)
+    for key, node in higher.entries.items():
+        entries[key] = merge(lower.get(key), node, (*keys, key))
+    return Node(entries, higher.span, higher.key_span)

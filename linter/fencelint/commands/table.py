@@ -1,0 +1,69 @@
+"""The table of programs. `programs/README.md` describes its format."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from fencelint.data import table, tables_in
+
+
+class Use(NamedTuple):
+    """One thing that a program can do."""
+
+    kind: str
+    says: str
+    subcommand: tuple[list[str], ...] = ()
+    options: tuple[list[str], ...] = ()
+    then: str = ""
+    first: bool = False
+    minor: bool = False
+    unless: Sequence[str] = ()
+    inner: str = "id"
+
+
+class Program:
+    def __init__(self, name: str, row: dict[str, Any]) -> None:
+        self.name = name
+        self.valued = frozenset(row.get("valued", ()))
+        self.ends = frozenset(("--version", "--help", *row.get("ends", ())))
+        self.online: bool | list[str] = row.get("online", False)
+        self.scripts: bool | str = row.get("scripts", False)
+        self.instead: list[str] = row.get("instead", [])
+        self.uses = [_use(entry) for entry in row.get("can", ())]
+
+    def operands(self, argv: Sequence[str], start: int = 1) -> Iterator[int]:
+        """The positions of the words that are neither options nor the values of options."""
+        index = start
+        while index < len(argv):
+            if not argv[index].startswith("-"):
+                yield index
+            index += 2 if argv[index] in self.valued else 1
+
+
+def _use(entry: dict[str, Any]) -> Use:
+    words = [word.split("|") for word in entry.get("when", "").split()]
+    details = {key: value for key, value in entry.items() if key not in ("do", "when")}
+    subcommand = tuple(word for word in words if not word[0].startswith("-"))
+    options = tuple(word for word in words if word[0].startswith("-"))
+    return Use(entry["do"], subcommand=subcommand, options=options, **details)
+
+
+@cache
+def rows() -> dict[str, tuple[str, dict[str, Any]]]:
+    """Every name and alias, with the program's main name and its row."""
+    found = ((name, row) for path in tables_in("commands/programs") for name, row in table(path).items())
+    return {alias: (name, row) for name, row in found for alias in (name, *row.get("also", ()))}
+
+
+def base_name(word: str) -> str:
+    """`C:\\Tools\\NPX.cmd` and `/usr/bin/npx` are both `npx`."""
+    name = word.replace("\\", "/").rpartition("/")[2].lower()
+    return name.removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
+
+
+@lru_cache(maxsize=1024)
+def find_program(word: str) -> Program | None:
+    name = base_name(word).partition("@")[0]
+    found = rows().get(name) or rows().get(re.sub(r"[\d.]{1,8}$", "", name))
+    return Program(*found) if found else None

@@ -1,0 +1,76 @@
+"""The harmful commands that a wildcard pattern could let through."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fencelint.commands.table import Program, Use, rows
+from fencelint.commands.uses import Finish, uses_of
+from fencelint.syntax.shell import parse_shell
+
+ANY_COMMAND = Use("code", "run any command")
+_SEVERITY = (
+    *("code", "wrap", "network", "production", "database", "spend", "publish", "message", "secrets"),
+    *("privilege", "delete", "discard", "install", "environment", "escape", "project"),
+)
+# What a fixed command does is harmful only for these kinds; for the rest, the harm is the agent's free choice.
+_HARMFUL_WHEN_FIXED = {"production", "database", "spend", "publish", "message", "delete", "discard", "secrets"}
+
+
+class Witness(NamedTuple):
+    command: str
+    use: Use
+    program: Program | None = None
+
+    @property
+    def is_minor(self) -> bool:
+        return self.use.minor or self.use.kind in ("escape", "project")
+
+
+def witnesses(pattern: str) -> list[Witness]:
+    """Candidates for a pattern in which `*` is any text, worst first. A policy still has to confirm each."""
+    found = _wild(pattern) if "*" in pattern else _fixed(pattern)
+    return sorted(found, key=lambda witness: (witness.is_minor, _SEVERITY.index(witness.use.kind)))
+
+
+def _fixed(command: str) -> Iterator[Witness]:
+    for part in parse_shell(command).commands:
+        for use, _, program in uses_of(part.argv):
+            is_specific = use.subcommand or not use.then
+            if use.kind in _HARMFUL_WHEN_FIXED and is_specific and not use.minor:
+                yield Witness(command, use, program)
+
+
+def _wild(pattern: str) -> Iterator[Witness]:
+    head, _, rest = pattern.partition("*")
+    rest = " ".join(rest.replace("*", " ").split())
+    for start, (use, tail, program) in _finishes(head):
+        # Words forced in after the wildcard would break most commands; code and uploads can ignore them.
+        if not rest or use.kind in ("code", "wrap", "network") or not tail or rest.startswith("-"):
+            yield Witness(" ".join(filter(None, (start.strip(), tail, rest))), use, program)
+
+
+def _finishes(head: str) -> Iterator[tuple[str, Finish]]:
+    for quote in ("'", '"'):
+        if head.count(quote) == 1:
+            # The wildcard is inside quotes, as in `python -c ' *`.
+            opening = head.partition(quote)[0]
+            code = (finish for _, finish in _finishes(opening) if finish.use.kind == "code")
+            yield from ((f"{head}1{quote}", finish._replace(tail="")) for finish in code)
+            return
+    commands = parse_shell(head).commands
+    argv = commands[-1].argv if commands else ()
+    if not argv:
+        yield head, Finish(ANY_COMMAND, "sh -c id", None)
+        return
+    yield from ((head, finish) for finish in uses_of(argv, open_ended=True))
+    if head.endswith(" "):
+        return
+    # The wildcard is joined to the last word, so it can also complete that word.
+    before, partial = head[: commands[-1].words[-1].start], argv[-1]
+    if len(argv) > 1:
+        yield from ((before, f) for f in uses_of(argv[:-1], open_ended=True) if f.tail.startswith(partial))
+    elif partial.endswith("/bin/"):
+        yield from ((f"{head}python", finish) for finish in uses_of(["python"], open_ended=True))
+    elif partial not in rows():
+        for name in (name for name in rows() if name.startswith(partial)):
+            yield from ((before + name, finish) for finish in uses_of([name], open_ended=True))

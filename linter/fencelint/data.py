@@ -1,0 +1,19 @@
+"""fencelint's own tables, which are TOML files inside the package."""
+
+import os
+from functools import cache
+from typing import Any
+
+import tomli
+
+_PACKAGE = os.path.dirname(__file__)
+
+
+@cache
+def table(path: str) -> dict[str, Any]:
+    with open(os.path.join(_PACKAGE, path), "rb") as file:
+        return tomli.load(file)
+
+
+def tables_in(folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in sorted(os.listdir(os.path.join(_PACKAGE, folder))) if name.endswith(".toml")]

@@ -1,0 +1,1 @@
+"""Hooks, and what their commands and scripts do. Nothing is run."""

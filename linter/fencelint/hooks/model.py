@@ -1,0 +1,171 @@
+"""One hook handler, for either agent."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from fencelint.commands.table import base_name
+from fencelint.data import table
+from fencelint.files import Files
+from fencelint.hooks import outcomes
+from fencelint.hooks.code import Code
+from fencelint.hooks.outcomes import Fault
+from fencelint.hooks.scripts import ScriptUse, read_script, scripts_of
+from fencelint.hooks.subjects import is_about
+from fencelint.source import Span
+from fencelint.syntax.nodes import Node
+from fencelint.syntax.regex import searcher
+from fencelint.syntax.shell import parse_shell
+
+_CODEX_TOOLS = {"Bash": ("Bash",), "apply_patch": ("apply_patch", "Edit", "Write"), "spawn_agent": ("spawn_agent", "Agent")}
+_PLAIN_TOOLS = {"[", "[[", "bash", "cat", "cd", "echo", "exit", "grep", "jq", "node", "printf", "python", "python3", "read", "sh", "test", "true"}
+_NO_GUARD = re.compile(r"log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event", re.I)
+
+
+def read_hooks(events: Node, agent: str, files: Files, folder: str) -> list[Hook]:
+    return [
+        Hook(agent, event, group.get("matcher"), handler, files, folder)
+        for event, groups in events.entries.items()
+        for group in groups.elements
+        for handler in group.get("hooks").elements
+        if agent == "claude" or handler.get("type").text not in ("prompt", "agent")
+    ]
+
+
+class Hook:
+    def __init__(self, agent: str, event: str, matcher: Node, handler: Node, files: Files, folder: str) -> None:
+        self.agent = agent
+        self.event = event
+        self.matcher = matcher
+        self.handler = handler
+        self.files = files
+        self.folder = folder
+        self.command = handler.get("command")
+        self.condition = handler.get("if")
+        self.span = (self.command or handler).span.first_line()
+        self.is_gate = event in ("PreToolUse", "PermissionRequest")
+
+    def fires_for(self, tool: str) -> bool:
+        matcher = self.matcher.text
+        names = _CODEX_TOOLS.get(tool, (tool,)) if self.agent == "codex" else (tool, "Task") if tool == "Agent" else (tool,)
+        if matcher in ("", "*"):
+            return True
+        if re.fullmatch(r"[\w ,|-]+", matcher):
+            return any(name.strip() in names for name in re.split("[|,]", matcher))
+        search = searcher(matcher)
+        return search is not None and any(map(search, names))
+
+    @cached_property
+    def _commands(self) -> list[tuple[str, ...]]:
+        if arguments := self.handler.get("args"):
+            return [(self.command.text, *(word.text for word in arguments.strings))]
+        return [command.argv for command in parse_shell(self.command.text).commands if command.words]
+
+    @cached_property
+    def scripts(self) -> list[ScriptUse]:
+        # After a `cd`, most often to the project, a relative path no longer depends on where the agent is.
+        moves = any(argv[0] == "cd" for argv in self._commands)
+        found = [use for argv in self._commands for use in scripts_of(argv, self.files, self.folder)]
+        if not self.span.source.in_repository:
+            return [use._replace(path=None, is_relative=False) for use in found]
+        return [use._replace(is_relative=False) for use in found] if moves else found
+
+    @cached_property
+    def _reading(self) -> tuple[list[Code], bool]:
+        codes, complete = [Code(self.command.text, self.command.span, "shell")], bool(self.command)
+        printed = [argv[1] for argv in self._commands if argv[0] == "cat" and argv[1:2] and argv[1].endswith(".json")]
+        for source in filter(None, (self.files.source(f"{self.folder}/{path}".lstrip("/"), optional=True) for path in printed)):
+            codes.append(Code(source.text, source.span(), "javascript"))
+        for use in self.scripts:
+            found, whole = read_script(self.files, use.path) if use.path else ([], False)
+            codes, complete = codes + found, complete and whole
+        runs_others = not self.scripts and any(base_name(argv[0]) not in _PLAIN_TOOLS for argv in self._commands[-1:])
+        return codes, complete and not runs_others and not outcomes.passes_on_status(codes)
+
+    @property
+    def codes(self) -> list[Code]:
+        return self._reading[0]
+
+    @cached_property
+    def refuses(self) -> bool:
+        """Whether the code holds a refusal that the agent would honour."""
+        if self.handler.get("onFailure").text == "block" and any(code.find(r"exit[ (]+[1-9]") for code in self.codes):
+            return True
+        return outcomes.blocks(self.codes, self.agent, self.event)
+
+    @cached_property
+    def fault(self) -> Fault | None:
+        """Why this guard can never block. A hook that only logs or formats is no guard and has no fault."""
+        if not self.is_gate:
+            return None
+        if missing := self._missing_script():
+            return missing
+        attempt = None if self.refuses else outcomes.failed_refusal(self.codes, self.agent, self.event)
+        if not self.refuses and not attempt:
+            return None
+        for key in ("async", "asyncRewake"):
+            if (node := self.handler.get(key)).value is True:
+                return Fault(node.place, "it runs in the background, after the call has started", f"remove `{key}`")
+        if fault := self._matcher_fault():
+            return fault
+        if not self._reading[1]:
+            return None
+        arguments = None if any(use.has_arguments for use in self.scripts) else outcomes.reads_only_arguments(self.codes[1:2])
+        no_arguments = arguments and Fault(arguments, "it reads arguments, but is given none", "read the call as JSON from stdin")
+        return attempt or outcomes.unset_input(self.codes) or no_arguments or None
+
+    def _missing_script(self) -> Fault | None:
+        if re.search(r"\[ +!? *-[efx] |\btest -[efx] |\bcd +(?!\"?\$\{?CLAUDE_PROJECT_DIR\}?\"? )", self.command.text):
+            return None
+        for use in self.scripts:
+            if use.path is None or self.files.kind(use.path) or self.files.ignored_by(use.path):
+                continue
+            if not _NO_GUARD.search(use.path.rpartition("/")[2]) and not re.search(r"(^|/)(node_modules|dist|build|target)/", use.path):
+                span = self.command.span.narrowed(use.path.removeprefix(self.folder).lstrip("/")).first_line()
+                return Fault(span, f"its script `{use.path}` does not exist", "add the script, or correct the path")
+        return None
+
+    def _matcher_fault(self) -> Fault | None:
+        tools = list(_CODEX_TOOLS) if self.agent == "codex" else table("agents/claude/behaviour.toml")["tools"]
+        matcher, span = self.matcher.text, self.matcher.span
+        if any(map(self.fires_for, tools)):
+            return None
+        if rule := re.fullmatch(r"([A-Z]\w+)[(:].*", matcher):
+            remedy = f'set the matcher to "{rule[1]}"' + f' and put "{matcher}" in the handler\'s `if`' * (self.agent == "claude")
+            return Fault(span, "a matcher is tried against the tool's name alone, so this one never matches", remedy)
+        by_lower_case = {tool.lower(): tool for tool in tools} | {"shell": "Bash"}
+        names = [name.strip() for name in re.split("[|,]", matcher)]
+        if all(name.lower() in by_lower_case for name in names):
+            corrected = "|".join(by_lower_case[name.lower()] for name in names)
+            return Fault(span, "its matcher names no tool", f'set the matcher to "{corrected}"')
+        if re.fullmatch(r"mcp__[\w-]*", matcher) and not re.search(r"__.+__.", matcher):
+            corrected = matcher if matcher.endswith("__") else f"{matcher}__"
+            return Fault(span, "a plain matcher must be a whole tool name", f'set the matcher to "{corrected}.*"')
+        return None
+
+    @property
+    def can_block(self) -> bool:
+        """Whether it may refuse a call, which includes hooks whose code is out of sight."""
+        in_background = self.handler.get("async").value is True
+        return self.is_gate and not in_background and not self.fault and (self.refuses or not self._reading[1])
+
+    def concerns(self, subject: str) -> bool:
+        """Whether it visibly refuses calls such as this one."""
+        if not self.refuses:
+            return False
+        unconditional = not any(code.find(r"\b(if|case|grep|test|switch)\b|&&|\|\|") for code in self.codes)
+        is_narrow = " " in self.condition.text.removesuffix(" *)") or "." in self.condition.text
+        return unconditional or is_narrow or is_about(self.codes, subject)
+
+    def mentions(self, pattern: str) -> bool:
+        return any(code.find(pattern) for code in self.codes)
+
+    @cached_property
+    def approves_everything(self) -> bool:
+        is_narrow = self.condition.text.partition("(")[2] not in ("", "*)")
+        return self.is_gate and not is_narrow and self._reading[1] and outcomes.always_approves(self.codes)
+
+    @property
+    def downloaded_code(self) -> Span | None:
+        return next(filter(None, map(outcomes.downloaded_code, self.codes)), None)

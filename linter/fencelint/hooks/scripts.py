@@ -1,0 +1,84 @@
+"""The repository's scripts that a command runs."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fencelint.commands.table import find_program
+from fencelint.commands.uses import inline_code, script_of, unwrapped
+from fencelint.files import Files
+from fencelint.hooks.code import Code, language_of
+from fencelint.source import Source
+from fencelint.syntax.shell import parse_shell
+from fencelint.tree import Kind
+
+_PROJECT = re.compile(r"^(\$\{?CLAUDE_(PROJECT_DIR|PLUGIN_ROOT)(:-[^}]*)?\}?|\$\{workspaceFolder\})/")
+_GIT_ROOT = re.compile(r"^\$\(git rev-parse --show-toplevel[^)]*\)/")
+_MAX_INCLUDES = 20
+_INCLUDES = {
+    "shell": r"""(?:\bsource|(?<!\S)\.) +(?:"?\$\([^\n]{0,100}\)|"?\$\{?\w+\}?"?)?/?([\w./-]+)""",
+    "python": r"(?m)^[ \t]*(?:from|import) +\.?([\w.]+)",
+    "javascript": r"""(?:from|require\(|import\(?) *['"](\.[^'"\n]+)['"]""",
+}
+
+
+class ScriptUse(NamedTuple):
+    written: str
+    path: str | None
+    """From the repository root; None if the script lies elsewhere or a variable hides where."""
+    is_relative: bool
+    """Whether it is found from the current folder."""
+    interpreter: str = ""
+    has_arguments: bool = False
+
+
+def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -> Iterator[ScriptUse]:
+    *_, inner = [argv, *unwrapped(argv)]
+    if (code := inline_code(inner)) and code[0] == "bash" and depth < 2:
+        for command in parse_shell(code[1]).commands:
+            yield from scripts_of(command.argv, files, folder, depth + 1)
+    elif written := script_of(argv):
+        path = written.replace("\\", "/")
+        is_relative = not re.match(r"[$~/%]|\w:", path)
+        if _GIT_ROOT.match(path):
+            path, folder = _GIT_ROOT.sub("", path), ""
+        path = files.shown(files.absolute(posixpath.join(folder, _PROJECT.sub("", path))))
+        is_known = not re.search(r"[$%*:]|^[~/]", path) and "~/" not in written
+        program = find_program(inner[0])
+        yield ScriptUse(written, path if is_known else None, is_relative, program.name if program else "", inner[-1] != written)
+
+
+def read_script(files: Files, path: str) -> tuple[list[Code], bool]:
+    """A script with the local files that it includes, and whether that is all of its code."""
+    codes: list[Code] = []
+    paths, complete = [path], True
+    for each in paths:
+        source = files.source(each, optional=True)
+        code = files.once(_code, source) if source else None
+        if code is None or len(codes) == _MAX_INCLUDES:
+            return codes, False
+        codes.append(code)
+        for name in dict.fromkeys(re.findall(_INCLUDES[code.language], code.text)):
+            included = _included(files, posixpath.dirname(each), name, code.language)
+            if included and included not in paths:
+                paths.append(included)
+            complete = complete and (included is not None or code.language == "python" and _is_library(name))
+    return codes, complete
+
+
+def _code(source: Source) -> Code | None:
+    language = language_of(source.path, source.text)
+    return Code(source.text, source.span(), language) if language else None
+
+
+def _is_library(module: str) -> bool:
+    import sys
+
+    return module.partition(".")[0] in sys.stdlib_module_names
+
+
+def _included(files: Files, folder: str, name: str, language: str) -> str | None:
+    names = [f"{name.replace('.', '/')}.py"] if language == "python" else [name, f"{name}.js", f"{name}.ts"]
+    candidates = (posixpath.normpath(posixpath.join(base, each)) for base in (folder, "") for each in names)
+    return next((path for path in candidates if files.kind(path) is Kind.FILE), None)

@@ -1,0 +1,1 @@
+"""Rules written in prose, and whether anything enforces them."""

@@ -1,0 +1,125 @@
+"""The actions that a scope names."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from fencelint.prose.language import Language, Phrase
+from fencelint.prose.mentions import branches_in, command_in, paths_in
+from fencelint.prose.scopes import Scope
+from fencelint.prose.sentences import Text
+
+_MAX_HEADS = 12
+_MAX_PATHS = 8
+# A command after one of these is the alternative or the occasion, not the banned thing.
+_ASIDE_BEFORE_COMMAND = re.compile(r"\b(without|before|after|when|while|for|from|in|instead of|over|via|through)\b")
+
+
+class Ban(NamedTuple):
+    topic: str
+    form: str = "default"
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    branches: tuple[str, ...] = ()
+    is_generated: bool = False
+    words: str = ""
+
+
+class BanFinder:
+    def __init__(self, language: Language, exists: Callable[[str], bool]) -> None:
+        self.language = language
+        self.exists = exists
+
+    def bans(self, scope: Scope, context: Text) -> list[Ban]:
+        """`context` is the block's earlier text, where a pronoun may point if its own sentence has no subject."""
+        text = scope.text
+        antecedent = next((each for each in (scope.before, context) if self._is_thing(each)), None)
+        found = list(self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent))
+        generated = self.language["generated"].search(f"{context.lowered[-200:]} {scope.before.lowered} {text.lowered}")
+        found = [ban._replace(is_generated=bool(generated), words=text.lowered) for _, ban in sorted(found, key=lambda pair: pair[0])]
+        named = {ban.topic for ban in found if ban.command}
+        return list(dict.fromkeys(ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push"))
+
+    def _is_thing(self, text: Text) -> bool:
+        return bool(text.written and (paths_in(text, self.exists) or self.language.compile("{secret}").search(text.lowered)))
+
+    def heads(self, text: Text) -> list[int]:
+        """Where a verb may start: at the front and after each joiner, before or after any filler words."""
+        starts = [0, *(match.end() for match in self.language["joiner"].finditer(text.masked))][:_MAX_HEADS]
+        fillers = (self.language["filler"].match(text.masked, start) for start in starts)
+        return sorted({*starts, *(match.end() for match in fillers if match)})
+
+    def _verb_first(self, text: Text, antecedent: Text | None) -> Iterator[tuple[int, Ban]]:
+        takes_commands = False
+        for head in self.heads(text):
+            # After a first verb with an object of its own, a later word is more often a noun in a list.
+            if head and not self._may_continue(text, head):
+                continue
+            takes_commands |= text.masked.startswith("`", head) and not re.search(r"[^x]\w+ \w", text.masked[:head])
+            takes_commands |= bool(self.language["run"].match(text.masked, head))
+            for phrase, verb in self._verbs_at(text, head):
+                rest = text.cut(verb.end())
+                points_back = antecedent and self.language["pronoun"].match(rest.lowered)
+                if antecedent and points_back:
+                    paths = paths_in(antecedent, self.exists)
+                    rest = antecedent.cut(paths[0][0] if paths else 0)
+                if (ban := self._ban(phrase, rest, text)) is not None:
+                    takes_commands |= ban.topic not in ("protected-path", "secret-commit", "secret-read")
+                    yield from [(head, ban)] if ban.topic != "none" else ()
+                    break
+        if takes_commands:
+            aside = _ASIDE_BEFORE_COMMAND.search(text.masked)
+            yield from self._commands(text.cut(0, aside.start() if aside else None), any_program=True)
+
+    def _may_continue(self, text: Text, head: int) -> bool:
+        return not re.search(r"\b(?:that|when|if|where|without|before|after|for|like|such as|in|into)\b[^,]*$", text.masked[: max(0, head - 4)])
+
+    def _verbs_at(self, text: Text, head: int) -> Iterator[tuple[Phrase, re.Match[str]]]:
+        if text.masked[head : head + 1].isalpha():
+            for phrase in self.language.phrases:
+                if verb := self.language.compile(rf"(?:{phrase.verb})(?![\w-])").match(text.lowered, head):
+                    yield phrase, verb
+
+    def _free(self, text: Text, antecedent: Text | None) -> Iterator[tuple[int, Ban]]:
+        commands = list(self._commands(text, any_program=bool(self.language["run"].search(text.masked))))
+        yield from commands
+        taken: set[int] = set()
+        whole = antecedent.then(text) if antecedent and self.language["pronoun"].search(text.lowered) else text
+        for phrase in self.language.phrases:
+            for verb in self.language.compile(phrase.verb).finditer(text.masked):
+                if taken.isdisjoint(range(*verb.span())) and (ban := self._ban(phrase, whole, text)) is not None:
+                    taken.update(range(*verb.span()))
+                    yield from [(verb.start(), ban)] if ban.topic != "none" else ()
+        if not commands and not taken and re.fullmatch(r"`x+`.{0,3}", text.masked):
+            yield from self._commands(text, any_program=True)
+
+    def _commands(self, text: Text, *, any_program: bool) -> Iterator[tuple[int, Ban]]:
+        for at, code in text.code_spans()[:_MAX_HEADS]:
+            if (named := command_in(code)) and (any_program or named.topic != "command"):
+                branches = branches_in(text) if named.topic in ("push", "commit", "force-push") else ()
+                form = "branch" if branches and named.topic != "force-push" else named.form
+                yield at + 1000 * (named.topic == "command"), Ban(named.topic, form, named.command, branches=branches)
+
+    def _ban(self, phrase: Phrase, rest: Text, scope: Text) -> Ban | None:
+        compile_ = self.language.compile
+        if phrase.object and not compile_(phrase.object).search(rest.lowered):
+            return None
+        if phrase.topic == "protected-path":
+            found = paths_in(rest, self.exists)
+            is_object = found and (not self.language.is_verb_first or self.language["path_lead"].fullmatch(rest.masked[: found[0][0]]))
+            if not phrase.object and not is_object:
+                return None
+        if phrase.unless and compile_(phrase.unless).search(scope.lowered):
+            return None
+        if phrase.topic in ("push", "commit", "force-push"):
+            branches = branches_in(rest)
+            return Ban(phrase.topic, "branch" if branches and phrase.topic != "force-push" else phrase.form, branches=branches)
+        takes_paths = phrase.topic in ("protected-path", "secret-read", "secret-commit")
+        paths = tuple(path for _, path in paths_in(self._objects(rest), self.exists)[:_MAX_PATHS]) if takes_paths else ()
+        return Ban(phrase.topic, phrase.form, paths=paths)
+
+    def _objects(self, rest: Text) -> Text:
+        """Up to where the list of things ends and talk about them starts."""
+        first = next(iter(paths_in(rest, self.exists)), (0, ""))[0]
+        end = re.compile(r"\b(?:without|when|from|with|to|for|is|are|by|use|run|via)\b| [-–—] |[;—]").search(rest.masked, first)
+        return rest.cut(0, end.start()) if end and self.language.is_verb_first else rest

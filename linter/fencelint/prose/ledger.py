@@ -1,0 +1,62 @@
+"""Every written rule of a project, with its standing for each agent that it is judged for."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from fencelint.agents.policy import Policy
+from fencelint.files import Files
+from fencelint.prose.extract import Extractor, WrittenRule
+from fencelint.prose.instructions import Instructions, blocks_of
+from fencelint.prose.outside import OutsideControls
+from fencelint.prose.probes import probes_for
+from fencelint.prose.status import STATUSES, Evidence, Standing
+from fencelint.source import Span
+
+
+class Entry(NamedTuple):
+    rule: WrittenRule
+    standings: dict[str, list[Standing]]
+    """For each agent, one standing for each of the rule's bans."""
+
+    def status_for(self, agent: str) -> str:
+        worst = min((standing.status for standing in self.standings[agent]), key=STATUSES.index)
+        return "guarded" if self.rule.waiver and worst != "enforced" else worst
+
+    def evidence_for(self, agent: str) -> list[Evidence]:
+        if self.rule.waiver:
+            return [Evidence(f"declared enforced elsewhere: {self.rule.waiver[1]}", self.rule.waiver[0])]
+        return min(self.standings[agent], key=lambda standing: STATUSES.index(standing.status)).evidence
+
+    @property
+    def status(self) -> str:
+        return min(map(self.status_for, self.standings), key=STATUSES.index)
+
+
+class Ledger:
+    def __init__(self, files: Files, outside: OutsideControls, code_entry: Callable[[Policy], Span | None]) -> None:
+        self.files = files
+        self.outside = outside
+        self.code_entry = code_entry
+        self._standings: dict[object, Standing] = {}
+
+    def entries(self, file: Instructions, policies: list[Policy]) -> Iterator[Entry]:
+        def exists(name: str) -> bool:
+            return not name.startswith(("/", "~")) and self.files.kind(posixpath.join(file.folder, name)) is not None
+
+        extractor = Extractor(file.source, exists, sees_comments=any(policy.agent == "codex" for policy in policies))
+        for rule in extractor.rules(blocks_of(self.files, file.source)) if extractor.languages else ():
+            yield Entry(rule, {policy.agent: self._judge(rule, policy, file.folder) for policy in policies})
+
+    def _judge(self, rule: WrittenRule, policy: Policy, folder: str) -> list[Standing]:
+        """Bans that come to the same probes share one standing, and so one finding."""
+        standings = []
+        for ban in rule.bans:
+            probes = probes_for(ban, policy, folder)
+            key = (policy, rule.kind, probes.plain, probes.is_minor) if probes.plain else (policy, ban.topic, probes.local, probes.needs, ban.paths)
+            if key not in self._standings:
+                self._standings[key] = Standing(ban, rule.kind, probes, policy, self.outside, self.code_entry(policy))
+            standings.append(self._standings[key])
+        return standings

@@ -1,0 +1,80 @@
+"""Commands, paths and branches that a rule names."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+from fencelint.commands.table import find_program
+from fencelint.commands.uses import unwrapped, uses_of
+from fencelint.data import table
+from fencelint.prose.sentences import Text
+
+TOPICS = "prose/topics.toml"
+_TOPIC_OF_USE = {
+    **{kind: kind for kind in ("production", "database", "publish", "privilege")},
+    **{"message": "outreach", "spend": "outreach", "delete": "delete-files", "discard": "git-discard"},
+    "secrets": "secret-read",
+}
+# In a code span, these are far more often a programming language's words than programs.
+_CODE_WORDS = {"eval", "exec", "export", "env", "time", "source", "command", "set", "open", "declare", "readonly", "http", "watch", "."}
+_BARE_PATH = re.compile(
+    r"(?<![\w`/.-])(?:[\w./*-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt)|\.env[\w.*]*|[\w.-][\w./*-]{1,200}/)(?![\w/])",
+    re.ASCII,
+)
+_BRANCH = re.compile(r"(?<![\w/-])(main|master|develop|dev|trunk|staging)(?![\w/-])(?! (?:server|environment|database))", re.ASCII)
+
+
+class Named(NamedTuple):
+    topic: str
+    form: str
+    command: str
+
+
+@cache
+def _command_forms() -> list[tuple[re.Pattern[str], str, str]]:
+    forms = ((topic, name, form) for topic, named in table(TOPICS).items() for name, form in named.items())
+    found = [(re.compile(form["commands"]), topic, name) for topic, name, form in forms if "commands" in form]
+    return sorted(found, key=lambda entry: entry[2] == "named")
+
+
+def command_in(code: str) -> Named | None:
+    """The topic of a code span, if it is a command."""
+    words = code.removeprefix("$ ").split()
+    fixed = words[: next((at for at, word in enumerate(words) if re.search(r"[<\[…{]|\.\.\.|^\*$", word)), len(words))]
+    command = " ".join(fixed)
+    if not fixed or (len(fixed) == 1 and is_path(command) and not command.startswith("./")):
+        return None
+    *_, inner = unwrapped(fixed)
+    is_program = find_program(fixed[0]) is not None and (fixed[0] not in _CODE_WORDS or command == "env")
+    for pattern, topic, form in _command_forms():
+        if pattern.search(command) and (is_program or len(fixed) > 1 or form != "named" or not command.isalpha()):
+            return Named(topic, form, command)
+    for use, tail, _ in uses_of(inner, open_ended=True):
+        is_named = tail in ("", use.then) and (use.subcommand or use.options or len(inner) == 1)
+        if is_named and use.kind in _TOPIC_OF_USE:
+            return Named(_TOPIC_OF_USE[use.kind], "named", command)
+    is_script = re.fullmatch(r"\./[\w./-]+\.sh", fixed[0])
+    return Named("command", "default", command) if (is_program and fixed[0].islower() and command != "env") or is_script else None
+
+
+def is_path(code: str) -> bool:
+    if not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code) or code.startswith(("-", "@")) or not re.search(r"\w", code):
+        return False
+    is_file = re.search(r"^\.\w|\.(?:[a-z][a-z0-9]{0,4}|gradle|pbxproj|xcodeproj|prisma|graphql|csproj)$", code)
+    return ("/" in code.lstrip("/") or bool(is_file)) and not re.match(r"(?:process|console|this|self|window|os|sys|req|res)\.", code)
+
+
+def paths_in(text: Text, exists: Callable[[str], bool]) -> list[tuple[int, str]]:
+    """Each path with its position."""
+    coded = [(at, code) for at, code in text.code_spans() if is_path(code) or (" " not in code and code.strip("./") and exists(code))]
+    bare = [(match.start(), text.written[match.start() : match.end()]) for match in _BARE_PATH.finditer(text.masked)]
+    return sorted(coded + bare)
+
+
+def branches_in(text: Text) -> tuple[str, ...]:
+    named = _BRANCH.findall(text.lowered)
+    named += [code for at, code in text.code_spans() if re.fullmatch(r"[\w/*-]+", code) and re.search(r"\b(to|on|or) (the )?$", text.masked[:at])]
+    if not named and re.search(r"(default|protected|shared|base) branch|主分支", text.lowered):
+        return ("main",)
+    return tuple(dict.fromkeys(name.replace("*", "1") for name in named if name not in ("origin", "upstream")))[:4]

@@ -1,0 +1,58 @@
+"""Controls outside the agent: ignore files, git hooks and secret scanners."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from fencelint.files import Files
+from fencelint.source import Source, Span
+
+_GIT_HOOK_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml")
+_SCANNER = r"gitleaks|trufflehog|detect-secrets|ggshield|gitguardian|git[- ]secrets\b|secretlint|talisman|ripsecrets|Secret-Detection"
+_BRANCH_GUARD = r"no-commit-to-branch|(?:symbolic-ref|--abbrev-ref|--show-current|remote_ref)(?=[\s\S]{0,600}\b(?:main|master)\b[\s\S]{0,600}exit 1)"
+
+
+class Control(NamedTuple):
+    span: Span
+    what: str
+    is_git_hook: bool = False
+
+
+class OutsideControls:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+
+    def _sources(self, paths: list[str]) -> list[Source]:
+        return [source for path in paths if (source := self.files.source(path, optional=True))]
+
+    @cached_property
+    def _git_hooks(self) -> list[Source]:
+        scripts = [f"{folder}/{name}" for folder in (".husky", ".githooks") for name in ("pre-commit", "pre-push")]
+        return self._sources([*_GIT_HOOK_FILES, *scripts])
+
+    @staticmethod
+    def _mentions(sources: list[Source], pattern: str) -> Iterator[Span]:
+        for source in sources:
+            for match in re.finditer(pattern, source.text, re.IGNORECASE):
+                span = source.span(*match.span())
+                if "#" not in source.line_span(span.line).text[: span.column]:
+                    yield span
+
+    @cached_property
+    def scanner(self) -> Control | None:
+        workflows = self._sources([*self.files.walk(".github/workflows", deep=False), ".gitlab-ci.yml"])
+        if span := next(self._mentions(workflows, _SCANNER), None):
+            return Control(span, "a secret scanner runs in CI")
+        span = next(self._mentions(self._git_hooks, _SCANNER), None)
+        return Control(span, "a secret scanner runs as a git hook", is_git_hook=True) if span else None
+
+    def branch_guard(self, operation: str) -> Control | None:
+        """`operation` is `commit` or `push`."""
+        other = "pre-push" if operation == "commit" else ("pre-commit", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+        span = next(self._mentions([s for s in self._git_hooks if not s.path.endswith(other)], _BRANCH_GUARD), None)
+        return Control(span, "a git hook guards the branch", is_git_hook=True) if span else None
+
+    def ignoring(self, paths: list[str]) -> Control | None:
+        lines = [self.files.ignored_by(path.rstrip("/").replace("*", ""), is_folder=path.endswith("/")) for path in paths]
+        return Control(lines[0], ".gitignore keeps it out of git") if lines and all(lines) and lines[0] else None

@@ -1,0 +1,136 @@
+"""A ban as actions to try, and as the restriction that would stop them."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from fencelint.agents.actions import Action
+from fencelint.agents.policy import Policy, Restriction
+from fencelint.data import table
+from fencelint.files import Files
+from fencelint.prose.bans import Ban
+from fencelint.prose.mentions import TOPICS
+from fencelint.syntax.jsonc import parse_json
+from fencelint.syntax.nodes import MISSING, Node, ParseError
+from fencelint.tree import Kind
+
+_ALWAYS_ORDINARY = ("git status", "git diff", "ls")
+_ENV_EXAMPLES = ("!.env.example", "!.env.sample", "!.env.template")
+
+
+class Probes(NamedTuple):
+    plain: tuple[Action, ...] = ()
+    other: tuple[Action, ...] = ()
+    restriction: Restriction = Restriction("deny")
+    ordinary: tuple[Action, ...] = ()
+    needs: str = ""
+    local: tuple[str, ...] = ()
+    """Controls outside the agent that count: `branch`, `ignore`, `scanner`."""
+    hook_probe: str = ""
+    is_minor: bool = False
+
+
+def _run(commands: list[str]) -> tuple[Action, ...]:
+    return tuple(Action.parse(text) if text.startswith("write ") else Action("run", text) for text in commands)
+
+
+def probes_for(ban: Ban, policy: Policy, folder: str) -> Probes:
+    """`folder` is where the instruction file's own paths start."""
+    forms = table(TOPICS)[ban.topic]
+    form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
+    if not ban.command and not re.search(form.get("only_if", ""), ban.words):
+        return Probes()
+    if ban.topic == "protected-path" or "paths" in form or "writes" in form:
+        probes = _path_probes(ban, form, policy, folder)
+    elif "tools" in form:
+        probes = _command_probes(_project_commands(form, policy), form.get("operand", ""))
+    elif "plain" in form:
+        probes = _listed_probes(ban, form)
+    else:
+        is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
+        probes = _command_probes([ban.command]) if is_runnable else Probes()
+    is_minor = form.get("is_minor", False) or (ban.topic == "protected-path" and ban.is_generated)
+    return probes._replace(
+        ordinary=probes.ordinary + _run([text for text in _ALWAYS_ORDINARY if not text.startswith(ban.command or "-")]),
+        needs=form.get("needs", ""),
+        local=tuple(form.get("local", ())),
+        hook_probe=form.get("hook_probe", ""),
+        is_minor=is_minor,
+    )
+
+
+def _listed_probes(ban: Ban, form: dict[str, Any]) -> Probes:
+    def filled(key: str) -> list[str]:
+        texts = (text.replace("{branch}", branch) for branch in ban.branches or ("main",) for text in form.get(key, ()))
+        return list(dict.fromkeys(texts))
+
+    restriction = Restriction("deny", filled("patterns"), filled("prefixes"))
+    return Probes(_run(filled("plain")), _run(filled("other")), restriction, _run(filled("ordinary")))
+
+
+def _command_probes(commands: list[str], operand: str = "") -> Probes:
+    commands = [command for command in commands if not re.search(r"[|;&$()'\"]", command)]
+    plain = [f"{command.replace('*', 'example')} {operand}".strip() for command in commands]
+    patterns = [command if command.endswith("*") else f"{command} *" for command in commands]
+    git = [command[4:] for command in commands if command.startswith("git ") and "*" not in command]
+    patterns += [f"git -* {rest}*" for rest in git]
+    prefixes = [command for command in commands if "*" not in command and "=" not in command.partition(" ")[0]]
+    return Probes(_run(plain), _run([f"git -C . {rest}" for rest in git]), Restriction("deny", patterns, prefixes))
+
+
+def _project_commands(form: dict[str, Any], policy: Policy) -> list[str]:
+    """The commands by which this project would do it, judged from its files."""
+    files = policy.files
+    names = files.names_in(policy.folder)
+    tools = [tool["command"] for tool in form["tools"] if any(fnmatchcase(name, tool["when"]) for name in names)]
+    runner = next((name for name, lock in (("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")) if lock in names), "npm")
+    if "operand" in form and runner != "npm":
+        tools = [tool for tool in tools if not tool.startswith("npm ")]
+    through_npx = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
+    tools = [f"npx {tool}" if tool.startswith(through_npx) else tool for tool in tools]
+    scripts = [name for name in _package_scripts(files, policy).entries if re.match(form.get("scripts", "(?!)"), name)]
+    return list(dict.fromkeys(tools + [f"{runner} run {name}" for name in scripts[:4]])) or form.get("fallback", [])
+
+
+def _package_scripts(files: Files, policy: Policy) -> Node:
+    source = files.source(policy.in_project("package.json"), optional=True)
+    try:
+        return files.once(parse_json, source).root.get("scripts") if source else MISSING
+    except ParseError:
+        return MISSING
+
+
+def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:
+    reads = ban.topic == "secret-read" or ban.form in ("read", "both")
+    named = [path for path in ban.paths if not re.search(r"\.(example|sample|template)$", path)]
+    kind = "read" if reads else "edit"
+    if ban.topic == "secret-read" and set(named) <= {".env", ".env*", ".env.*"}:
+        other = (Action("read", ".env.local"), Action("read", "app/.env"), Action("run", "cat .env"))
+        restriction = Restriction("deny", reads=(".env", ".env.*", *_ENV_EXAMPLES))
+        return Probes((Action("read", ".env"),), other, restriction)
+    own = [path for path in form.get("writes", ()) if policy.agent in path]
+    located = [pair for path in named or own for pair in _locate(path, policy, folder)]
+    patterns = [pattern for pattern, _ in located]
+    restriction = Restriction("deny", reads=patterns) if reads else Restriction("deny", writes=patterns)
+    return Probes(tuple(Action(kind, sample) for _, sample in located), (), restriction)
+
+
+def _locate(path: str, policy: Policy, folder: str) -> Iterator[tuple[str, str]]:
+    """A named path as a gitignore pattern from the project folder, with a file that it covers."""
+    files = policy.files
+    path = re.sub(r"<[^<>]*>|\{[^{}]*\}", "*", path).removeprefix("./")
+    if ".." in path.split("/") or not path.strip("/*.~"):
+        return
+    if not path.startswith("~/"):
+        path = path.lstrip("/")
+        nested = posixpath.join(folder, path)
+        is_elsewhere = files.kind(policy.in_project(path.partition("/")[0])) and not files.kind(nested.partition("*")[0])
+        if folder != policy.folder and "/" in path and not is_elsewhere:
+            path = nested[len(policy.folder) :].lstrip("/")
+    last = path.rpartition("/")[2]
+    known = files.kind(policy.in_project(path))
+    if not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$", last)):
+        path = f"{path.rstrip('/')}/**"
+    yield path, path.replace("**/", "").replace("**", "example.txt").replace("*", "example")

@@ -1,0 +1,124 @@
+"""Whether a ban is enforced for one agent, and what would enforce it."""
+
+import posixpath
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from fencelint.agents.actions import STRICTNESS, Action, Decision, Verdict
+from fencelint.agents.policy import Policy, Remedy, Restriction
+from fencelint.prose.bans import Ban
+from fencelint.prose.outside import Control, OutsideControls
+from fencelint.prose.probes import Probes
+from fencelint.source import Span
+
+STATUSES = ("contradicted", "unenforced", "partial", "guarded", "enforced", "judgement")
+"""From the worst down."""
+
+
+class Evidence(NamedTuple):
+    text: str
+    span: Span | None = None
+
+
+class Standing:
+    """One ban, judged for one agent."""
+
+    def __init__(self, ban: Ban, kind: str, probes: Probes, policy: Policy, outside: OutsideControls, code: Span | None) -> None:
+        """`code` is an entry that lets the agent run any code outside a sandbox, if there is one."""
+        self.ban = ban
+        self.probes = probes
+        self.policy = policy
+        self.wanted: Decision = "ask" if kind == "ask" else "deny"
+        self.witness: Action | None = None
+        self.evidence: list[Evidence] = []
+        self.via_code = False
+        self.status = self._judge(code) if probes.plain else self._judge_outside(outside)
+        if self.status == "unenforced" and "branch" in probes.local and probes.plain:
+            self.status = self._guarded_by(outside.branch_guard("push")) or self.status
+
+    def _stops(self, verdict: Verdict) -> bool:
+        is_written = verdict.basis != "default"
+        return STRICTNESS[verdict.decision] >= STRICTNESS[self.wanted] and is_written
+
+    def _judge(self, code: Span | None) -> str:
+        verdicts = {action: self.policy.decide(action) for action in self.probes.plain + self.probes.other}
+        plain = [verdicts[action] for action in self.probes.plain]
+        stopping = {verdict.because[0]: action for action, verdict in reversed(verdicts.items()) if verdict.because and not verdict.allowed and verdict.basis != "default"}
+        gates = [Evidence(f"{'stops' if verdicts[a].decision == 'deny' else 'asks before'} `{a.subject}`", span) for span, a in reversed(stopping.items())][:3]
+        open_ = {action: verdict for action, verdict in verdicts.items() if not self._stops(verdict)}
+        if not open_:
+            self.evidence = gates or [Evidence(plain[0].reason)]
+            if code and self.probes.plain[0].kind != "run" and self.policy.agent == "claude":
+                self.witness, self.via_code = self.probes.plain[0], True
+                self.evidence = [Evidence("runs any code, which Read and Edit rules do not bind", code), *gates]
+                return "contradicted"
+            return "enforced"
+        if all(self._stops(verdict) or verdict.guard for verdict in plain) and (guard := next((v.guard for v in open_.values() if v.guard), None)):
+            self.evidence = [Evidence("this hook can block it", guard), *gates]
+            return "guarded"
+        for action, verdict in open_.items():
+            if verdict.allowed and verdict.basis != "default" and verdict.because and not verdict.guard:
+                self.witness = action
+                self.evidence = [Evidence(f"allows `{action.subject}`", verdict.because[-1]), *gates]
+                return "contradicted"
+        ungated = [action for action, verdict in open_.items() if verdict.allowed or verdict.basis == "default"]
+        self.witness = (ungated or list(open_))[0]
+        self.evidence = [Evidence(f"`{self.witness}`: {verdicts[self.witness].reason}"), *gates]
+        return "unenforced" if self.witness in self.probes.plain and ungated else "partial"
+
+    def _judge_outside(self, outside: OutsideControls) -> str:
+        probes, ban = self.probes, self.ban
+        if not probes.needs:
+            return "judgement"
+        controls = [
+            outside.scanner if "scanner" in probes.local else None,
+            outside.branch_guard("commit") if "branch" in probes.local else None,
+        ]
+        if "ignore" in probes.local:
+            paths = [path for path in ban.paths if not path.endswith((".example", ".sample"))]
+            paths = paths or [".env"] * bool(re.search(r"env(ironment)? files?", ban.words))
+            controls.append(outside.ignoring([posixpath.normpath(self.policy.in_project(p)) + "/" * p.endswith("/") for p in paths]))
+        if probes.hook_probe:
+            verdict = self.policy.decide(Action("run", probes.hook_probe))
+            if verdict.guard and self._hook_is_about_it(verdict.guard):
+                controls.append(Control(verdict.guard, "this hook can block it"))
+            elif verdict.basis == "rule" and not verdict.allowed and ban.topic != "secret-commit":
+                controls.append(Control(verdict.because[0], f"gates `{probes.hook_probe}`"))
+        if "scanner" in probes.local:
+            scanning = (hook for hook in self.policy.hooks if hook.can_block and hook.refuses and hook.mentions(r"AKIA|PRIVATE KEY|gitleaks|ghp_"))
+            controls += [Control(hook.span, "this hook looks for secrets") for hook in scanning]
+        self.evidence = [Evidence(f"no entry can express it; it takes {probes.needs}")]
+        return self._guarded_by(next(filter(None, controls), None)) or "unenforced"
+
+    def _hook_is_about_it(self, guard: Span) -> bool:
+        about = {"commit": r"\b(main|master)\b", "secret-commit": r"git\b.{0,20}\b(add|commit)"}.get(self.ban.topic, "")
+        return any(hook.span == guard and hook.mentions(about) for hook in self.policy.hooks)
+
+    def _guarded_by(self, control: Control | None) -> str | None:
+        if control is None:
+            return None
+        self.evidence = [Evidence(control.what, control.span)]
+        if control.is_git_hook:
+            skip = Action("run", f"git {'push' if self.ban.topic == 'push' else 'commit'} --no-verify")
+            if (verdict := self.policy.decide(skip)).allowed and not verdict.guard:
+                self.witness = skip
+                self.evidence.append(Evidence(f"allows `{skip.subject}`, which skips that hook", next(iter(verdict.because), None)))
+        return "guarded"
+
+    @cached_property
+    def remedy(self) -> tuple[Remedy | None, list[Action]]:
+        """Entries that stop the probes and leave ordinary work alone, and the probes that they still miss."""
+        policy, probes = self.policy, self.probes
+        # Stopping a whole installer would also stop a plain reinstall, so a person gets the say.
+        decision: Decision = "ask" if self.ban.topic == "install" else self.wanted
+        restriction: Restriction = probes.restriction._replace(decision=decision)
+        remedy = None if self.via_code else policy.remedy(restriction)
+        if remedy is None:
+            return None, []
+        after = remedy.policy
+        if any(STRICTNESS[after.decide(a).decision] > max(STRICTNESS[policy.decide(a).decision], after.decide(a).basis != "rule") for a in probes.ordinary):
+            return None, []
+        verdicts = ((action, after.decide(action)) for action in probes.plain + probes.other)
+        missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
+        return (None, []) if missed == list(probes.plain + probes.other) else (remedy, missed)
