@@ -50,12 +50,12 @@ class BanFinder:
         return sorted({*starts, *(match.end() for match in fillers if match)})
 
     def _verb_first(self, text: Text, antecedent: Text | None) -> Iterator[tuple[int, Ban]]:
-        takes_commands = False
+        opening = self.language["filler"].match(text.masked)
+        takes_commands = text.masked.startswith("`", opening.end() if opening else 0)
         for head in self.heads(text):
             # After a first verb with an object of its own, a later word is more often a noun in a list.
             if head and not self._may_continue(text, head):
                 continue
-            takes_commands |= text.masked.startswith("`", head) and not re.search(r"[^x]\w+ \w", text.masked[:head])
             takes_commands |= bool(self.language["run"].match(text.masked, head))
             for phrase, verb in self._verbs_at(text, head):
                 rest = text.cut(verb.end())
