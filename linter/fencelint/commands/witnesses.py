@@ -8,6 +8,7 @@ from fencelint.commands.uses import Finish, uses_of
 from fencelint.syntax.shell import parse_shell
 
 ANY_COMMAND = Use("code", "run any command")
+_ANY_COMMANDS = ("sh -c id", "python3 -c 'print(1)'", "perl -e 'print 1'")
 _SEVERITY = (
     *("code", "wrap", "network", "production", "database", "spend", "publish", "message", "secrets"),
     *("privilege", "delete", "discard", "install", "environment", "escape", "project"),
@@ -60,7 +61,7 @@ def _finishes(head: str) -> Iterator[tuple[str, Finish]]:
     commands = parse_shell(head).commands
     argv = commands[-1].argv if commands else ()
     if not argv:
-        yield head, Finish(ANY_COMMAND, "sh -c id", None)
+        yield from ((head, Finish(ANY_COMMAND, command, None)) for command in _ANY_COMMANDS)
         return
     yield from ((head, finish) for finish in uses_of(argv, open_ended=True))
     if head.endswith(" "):

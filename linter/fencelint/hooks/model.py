@@ -67,9 +67,15 @@ class Hook:
         # After a `cd`, most often to the project, a relative path no longer depends on where the agent is.
         moves = any(argv[0] == "cd" for argv in self._commands)
         found = [use for argv in self._commands for use in scripts_of(argv, self.files, self.folder)]
-        if not self.span.source.in_repository:
-            return [use._replace(path=None, is_relative=False) for use in found]
+        found = [use if self._can_locate(use) else use._replace(path=None, is_relative=False) for use in found]
         return [use._replace(is_relative=False) for use in found] if moves else found
+
+    def _can_locate(self, use: ScriptUse) -> bool:
+        """A plugin's or a user's hook runs in projects other than the one that holds it."""
+        path = self.span.path
+        if not self.span.source.in_repository or (path.endswith(".md") and use.is_relative):
+            return False
+        return path.endswith("hooks/hooks.json") == ("CLAUDE_PLUGIN_ROOT" in use.written)
 
     @cached_property
     def _reading(self) -> tuple[list[Code], bool]:

@@ -88,6 +88,14 @@ class Tree(ABC):
             raise Unreadable(f"it is larger than the limit of {limits.FILE_BYTES // 2**20} MiB")
         return self._read(found[0])
 
+    def mentions(self, path: str, words: tuple[bytes, ...]) -> bool:
+        """A quick look into a regular file whose path holds no link. A file past the size limit has no agent in it."""
+        try:
+            data = self._read(path) if self._size(path) <= limits.FILE_BYTES else b""
+        except Unreadable:
+            return False
+        return any(word in data for word in words)
+
     def walk(self, folder: str, *, deep: bool = True) -> Iterator[str]:
         """The files below a folder, in order. A folder that links reach twice is entered once."""
         pending, entered = [folder], set()

@@ -29,6 +29,7 @@ _TOOLS = {"run": "Bash", "read": "Read", "write": "Write", "edit": "Edit", "fetc
 class ClaudePolicy(Policy):
     agent = "claude"
     title = "Claude Code"
+    is_standalone = False
 
     def __init__(self, files: Files, folder: str, layers: list[Layer], own: list[Layer] | None = None) -> None:
         super().__init__(files, folder)

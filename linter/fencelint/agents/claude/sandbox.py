@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -137,15 +136,15 @@ class Sandbox:
         policy, known = self.policy, table(BEHAVIOUR)["sandbox"]
         if (disabled := self.get("filesystem", "disabled")).value is True:
             return Verdict("allow", "sandbox", "file isolation is switched off", (disabled.place,))
-        protected = [posixpath.join(policy.location, name) for name in known["protected"]]
-        protected += [policy.absolute(f"~/{name}") for name in known["protected_at_home"]]
+        names = known["protected"] + ([] if policy.is_standalone else known["protected_when_built_in"])
+        protected = [policy.absolute(name) for name in names]
         if any(inside(path, folder) for folder in protected):
             return Verdict("deny", "sandbox", "the sandbox always protects this path")
         if denied := self._covering(self._listed("denyWrite", "deny"), path):
             return Verdict("deny", "sandbox", "the sandbox makes this path read-only", (denied[0][1],))
         if rule := policy.path_rule("deny", "Edit", path):
             return Verdict("deny", "sandbox", "the sandbox applies this Edit rule", (rule.span,))
-        if inside(path, policy.location):
+        if inside(path, policy.location) and not policy.is_standalone:
             return Verdict("allow", "default", "the sandbox lets commands write in the project")
         opened = self._covering(self.openings("filesystem", "allowWrite") + self.openings("filesystem", "allow"), path)
         spans = [span for _, span in opened] + list(policy.working_folder(path) or ())

@@ -8,6 +8,8 @@ from fencelint.files import Files
 from fencelint.syntax.nodes import MISSING, Node, build
 from fencelint.syntax.yaml import front_matter_field
 
+MANUAL_ONLY = "disable-model-invocation"
+
 
 def skill_layers(files: Files, folder: str) -> Iterator[Node]:
     """The settings that each skill, command or subagent under a `.claude` or plugin folder amounts to."""
@@ -17,7 +19,8 @@ def skill_layers(files: Files, folder: str) -> Iterator[Node]:
             with files.checking():
                 granted, hooks = front_matter_field(source, "allowed-tools"), front_matter_field(source, "hooks")
                 if granted or hooks:
-                    yield build({"permissions": {"allow": split_rules(granted)}, "hooks": hooks}, source.span())
+                    settings = {"permissions": {"allow": split_rules(granted)}, "hooks": hooks}
+                    yield build({**settings, MANUAL_ONLY: front_matter_field(source, MANUAL_ONLY)}, source.span())
     for path in files.walk(posixpath.join(folder, "agents"), ".md"):
         if source := files.source(path):
             with files.checking():

@@ -1,0 +1,36 @@
+"""The standalone sandbox runtime, whose settings file is Claude Code's `sandbox` table without the wrapper."""
+
+from fencelint.agents.actions import Action, Verdict
+from fencelint.agents.claude.policy import ClaudePolicy
+from fencelint.agents.claude.settings import Layer
+from fencelint.agents.policy import Flaw
+from fencelint.files import Files
+from fencelint.source import Source
+from fencelint.syntax.jsonc import parse_json
+from fencelint.syntax.nodes import Node, build
+
+RUNTIME_FILES = (".srt-settings.json", "srt-settings.json")
+
+
+class RuntimePolicy(ClaudePolicy):
+    """It wraps a whole program, so nothing prompts and nothing runs outside it."""
+
+    title = "a program under the sandbox runtime"
+    is_standalone = True
+
+    def __init__(self, files: Files, folder: str, source: Source) -> None:
+        root = files.once(parse_json, source).root
+        always = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+        network = Node({**root.get("network").entries, "strictAllowlist": Node(True, root.span)}, root.span)
+        settings = build({"sandbox": {**root.entries, **always, "network": network}}, source.line_span(1))
+        super().__init__(files, folder, [Layer("flag", settings, files.absolute(folder))])
+        self.source = source
+        for domain in root.get("network", "allowedDomains").strings:
+            if domain.text.startswith("*") and domain.text.count(".") < 2:
+                message = f"the sandbox runtime refuses to start with this file: `{domain.text}` is too wide a domain"
+                self.flaws.append(Flaw("rejected", domain.span, message, "list the hosts that are needed"))
+
+    def decide(self, action: Action) -> Verdict:
+        if action.kind in ("write", "edit"):
+            return self.sandbox.write(self.absolute(action.subject))
+        return self.sandbox.read(self.absolute(action.subject)) if action.kind == "read" else super().decide(action)

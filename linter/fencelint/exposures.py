@@ -1,0 +1,59 @@
+"""The worst thing that each allow entry lets through, confirmed by asking the policy."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fencelint.agents.actions import Action, Verdict
+from fencelint.agents.policy import Grant, Policy
+from fencelint.commands.witnesses import Witness, witnesses
+from fencelint.launchers.model import Start
+from fencelint.syntax.wildcards import star_match
+
+
+class Session(NamedTuple):
+    """One way in which an agent runs: with the project's settings, or with something on top of them."""
+
+    policy: Policy
+    origin: str
+    """`settings`, `skill`, `manual skill` (one that only a person can invoke), `launch` or `runtime`."""
+    start: Start | None = None
+
+
+class Exposure(NamedTuple):
+    session: Session
+    grant: Grant
+    witness: Witness
+    verdict: Verdict
+
+    @property
+    def kind(self) -> str:
+        """What the witness does, as the table of programs names it; running a command counts as `code`."""
+        return self.witness.use.kind.replace("wrap", "code")
+
+    @property
+    def action(self) -> Action:
+        return self.grant.action(self.witness.command)
+
+    @property
+    def is_open_code(self) -> bool:
+        """Whether it runs the agent's own code with nothing around it."""
+        return self.kind == "code" and not self.witness.is_minor and not self.verdict.contained
+
+
+def exposures_of(session: Session) -> Iterator[Exposure]:
+    for grant in session.policy.grants:
+        hooked = None
+        for witness in witnesses(grant.pattern):
+            if not star_match(grant.pattern, witness.command) and not star_match(grant.pattern, f"{witness.command} "):
+                continue
+            verdict = session.policy.decide(grant.action(witness.command))
+            is_held = verdict.contained and (session.policy.agent == "codex" or witness.use.kind == "network")
+            if not verdict.allowed or verdict.basis != "rule" or is_held:
+                continue
+            exposure = Exposure(session, grant, witness, verdict)
+            if not verdict.guard:
+                yield exposure
+                break
+            hooked = hooked or exposure
+        else:
+            yield from [hooked] if hooked else ()

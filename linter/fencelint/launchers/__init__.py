@@ -1,0 +1,1 @@
+"""The places that start an agent: workflows, scripts, containers and pods."""

@@ -1,0 +1,63 @@
+"""Which files may start an agent, and reading those that do."""
+
+import posixpath
+from typing import NamedTuple
+
+from fencelint.files import Files
+from fencelint.launchers.model import Boundary, Start
+from fencelint.source import Source
+
+SUFFIXES = (".sh", ".bash", ".yml", ".yaml", ".mk", "akefile", "ustfile", "package.json", "devcontainer.json")
+_AGENT_NAMES = (b"claude", b"codex")
+
+
+class Launchers(NamedTuple):
+    starts: list[Start]
+    boundaries: list[Boundary]
+
+
+def _kind(path: str) -> tuple[str, tuple[bytes, ...]]:
+    """How to read a file, and words of which it must hold one to be worth parsing."""
+    folder, _, name = path.rpartition("/")
+    if name.endswith("devcontainer.json"):
+        return "dev container", (*_AGENT_NAMES, b"openai", b"ocker")
+    if not name.endswith((".yml", ".yaml")):
+        return "script", (b"claude ", b"codex ", b"claude-code", b"openai/codex", b'claude"', b"claude\t")
+    if folder.endswith(".github/workflows"):
+        return "workflow", (b"claude ", b"codex ", b"claude-code", b"openai/codex")
+    if name.endswith(("gitlab-ci.yml", "gitlab-ci.yaml")) or ".gitlab" in folder:
+        return "gitlab", _AGENT_NAMES
+    if name.startswith(("compose", "docker-compose")):
+        return "compose", (*_AGENT_NAMES, b"privileged", b".sock", b"host", b"/.ssh", b"/.aws")
+    return "kubernetes", (b"agents.x-k8s.io",)
+
+
+def find_launchers(files: Files, paths: list[str]) -> Launchers:
+    found = Launchers([], [])
+    for path in paths:
+        kind, words = _kind(path)
+        if files.tree.mentions(path, words) and (source := files.source(path)):
+            with files.checking():
+                _read(files, source, kind, found)
+    return found
+
+
+def _read(files: Files, source: Source, kind: str, found: Launchers) -> None:
+    from fencelint.launchers import containers, kubernetes, scripts, workflows
+    from fencelint.syntax.yaml import parse_yaml
+
+    if kind == "script":
+        found.starts.extend(scripts.starts_in_script(files, source))
+    elif kind == "dev container":
+        found.boundaries.extend(containers.dev_container(files, source))
+    elif kind == "compose":
+        found.boundaries.extend(containers.compose_services(files, source))
+    elif kind == "kubernetes":
+        # A Helm template is not YAML until it is rendered.
+        if "{{" not in source.text:
+            found.boundaries.extend(kubernetes.agent_sandboxes(parse_yaml(source.span())))
+    else:
+        root = source.path.partition(".github/")[0] if kind == "workflow" else posixpath.dirname(source.path)
+        read_starts = workflows.starts_in_workflow if kind == "workflow" else workflows.starts_in_gitlab
+        for document in parse_yaml(source.span()):
+            found.starts.extend(read_starts(document, scripts.json_reader(files, root)))

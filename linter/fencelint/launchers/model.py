@@ -1,0 +1,51 @@
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fencelint.source import Span
+from fencelint.syntax.nodes import Node
+
+
+class Fact(NamedTuple):
+    """Something that a file says, in words, and where."""
+
+    span: Span
+    text: str
+
+
+@dataclass
+class Start:
+    """One place that starts an agent."""
+
+    agent: str
+    span: Span
+    layer: Node
+    """Its flags and inline settings, in the shape of the agent's own settings."""
+    is_unattended: bool = False
+    is_in_ci: bool = False
+    untrusted_input: Fact | None = None
+    """An outsider's text that reaches the agent."""
+    open_trigger: Fact | None = None
+    """What lets outsiders start the run themselves."""
+    credentials: list[Fact] = field(default_factory=list)
+    """Those that are in the agent's reach, beyond its own model key."""
+    model_key: Fact | None = None
+    isolation: Fact | None = None
+    """An egress filter or a container around it."""
+    kept_privilege: Fact | None = None
+
+
+@dataclass
+class Boundary:
+    """A container or pod that an agent runs in."""
+
+    kind: str
+    """`dev container`, `Compose service` or `Agent Sandbox`."""
+    span: Span
+    holes: list[Fact] = field(default_factory=list)
+    """Ways to the host, and the host's credentials."""
+    egress_filter: Fact | None = None
+    open_egress: Fact | None = None
+    """A rule that someone wrote to open it."""
+    metadata_access: Fact | None = None
+    runtime: Fact | None = None
+    """A runtime that gives it a kernel of its own."""

@@ -1,0 +1,84 @@
+"""`claude` and `codex` command lines in shell text."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+
+from fencelint.commands.docker import exposure_of, mount_source, read_docker_run
+from fencelint.commands.table import base_name
+from fencelint.commands.uses import inline_code, unwrapped
+from fencelint.files import Files
+from fencelint.launchers.flags import claude_layer, codex_layer
+from fencelint.launchers.model import Fact, Start
+from fencelint.source import Source, Span
+from fencelint.syntax.jsonc import parse_json
+from fencelint.syntax.nodes import MISSING, Node
+from fencelint.syntax.shell import parse_shell
+
+_AGENTS = {"claude": "claude", "claude-code": "claude", "codex": "codex"}
+_MENTION = re.compile(r"(?:claude|codex)(?:-code)?(?:@[\w.]{1,20})?[\"']?\s")
+_MAKE_VARIABLE = re.compile(r"\$[({](?!shell)\w+[)}]")
+
+
+def json_reader(files: Files, folder: str) -> Callable[[str], Node]:
+    def read(path: str) -> Node:
+        source = None if path.startswith(("/", "~")) else files.source(posixpath.join(folder, path), optional=True)
+        with files.checking():
+            return files.once(parse_json, source).root if source else MISSING
+        return MISSING
+
+    return read
+
+
+def shell_words(text: str, span: Span) -> Iterator[list[Node]]:
+    """The words of each command. `text` is the span's own text, or that text with its quoting undone."""
+    is_verbatim = len(text) == span.end - span.start
+    cursor = span
+    for command in parse_shell(text).commands:
+        words = []
+        for word in command.words:
+            if is_verbatim:
+                place = span.source.span(span.start + word.start, span.start + word.start + len(word.raw))
+            else:
+                place = cursor.narrowed(word.value.partition("\n")[0])
+                cursor = cursor if place is cursor else cursor._replace(start=place.start)
+                if "\n" in word.value:
+                    place = cursor
+            words.append(Node(word.value, place))
+        yield words
+
+
+def starts_in(text: str, span: Span, read: Callable[[str], Node], depth: int = 0) -> Iterator[Start]:
+    if not _MENTION.search(text):
+        return
+    for words in shell_words(text, span):
+        isolation = None
+        if words and base_name(words[0].text) in ("docker", "podman", "devcontainer", "bwrap", "srt", "firejail"):
+            run = read_docker_run(words[1:])
+            leaks = run and (any(exposure_of(mount_source(mount)) for mount in run.mounts) or any(name == "--privileged" for name, _ in run.options))
+            isolation = None if leaks else Fact(words[0].span, "it runs in a container")
+            words = words[next((at for at, word in enumerate(words) if word.text in _AGENTS), len(words)) :]
+        for argv in unwrapped([word.text for word in words]):
+            rest = words[-len(argv) :]
+            if agent := _AGENTS.get(base_name(argv[0]).partition("@")[0]):
+                layer = claude_layer(rest[1:], MISSING, read) if agent == "claude" else codex_layer(rest[1:])
+                is_unattended = bool({"-p", "--print"} & set(argv)) if agent == "claude" else "exec" in argv[:8]
+                if layer or is_unattended:
+                    yield Start(agent, rest[0].span.first_line(), layer, is_unattended, isolation=isolation)
+                break
+            if (code := inline_code(argv)) and code[0] == "bash" and depth < 2:
+                yield from starts_in(code[1], rest[argv.index(code[1])].span, read, depth + 1)
+
+
+def starts_in_script(files: Files, source: Source) -> Iterator[Start]:
+    read = json_reader(files, "")
+    name = posixpath.basename(source.path)
+    if name == "package.json":
+        for script in files.once(parse_json, source).root.get("scripts").entries.values():
+            yield from starts_in(script.text, script.span, json_reader(files, posixpath.dirname(source.path)))
+    elif name.endswith((".sh", ".bash")):
+        yield from starts_in(source.text, source.span(), read)
+    else:
+        for recipe in re.finditer(r"(?m)^[\t ]+[@+-]*((?:[^\r\n\\]|\\\r?\n|\\)*)", source.text):
+            text = _MAKE_VARIABLE.sub(lambda match: "_" * len(match[0]), recipe[1])
+            yield from starts_in(text, source.span(*recipe.span(1)), read)

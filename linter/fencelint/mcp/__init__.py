@@ -1,0 +1,1 @@
+"""MCP servers, in one model for every host."""

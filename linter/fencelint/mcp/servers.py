@@ -1,0 +1,107 @@
+"""Finding the servers that each host's files declare."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Any
+
+from fencelint.agents.policy import Flaw
+from fencelint.data import table
+from fencelint.files import Files
+from fencelint.mcp.launch import Launch, read_launch
+from fencelint.source import Source
+from fencelint.syntax.jsonc import parse_json
+from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
+from fencelint.syntax.yaml import front_matter_field, parse_yaml
+
+
+class Server:
+    """One server entry. `file` is the whole document, which some hosts keep approvals in."""
+
+    def __init__(self, host: str, name: str, node: Node, folder: str, file: Node = MISSING) -> None:
+        self.host = host
+        self.name = name
+        self.node = node
+        self.folder = folder
+        self.file = file
+        self.is_enabled = node.get("disabled").value is not True and node.get("enabled").value is not False
+        self.environment = (node.get("env") or node.get("environment") or node.get("command", "env")).entries
+        self.headers = (node.get("headers") or node.get("http_headers")).entries
+
+    @cached_property
+    def launch(self) -> Launch:
+        command = self.node.get("command")
+        words = (command.get("path") or command).strings + (command.get("args") or self.node.get("args")).strings
+        return read_launch(words)
+
+    @property
+    def urls(self) -> list[Node]:
+        declared = [self.node.get(key) for key in ("url", "serverUrl", "httpUrl")]
+        return [node for node in declared if node.text] + self.launch.urls
+
+    @property
+    def blanket_approval(self) -> Node:
+        """The setting that lets every tool of this server run unasked."""
+        listed = [item for key in ("autoApprove", "alwaysAllow") for item in self.node.get(key).strings if item.text == "*"]
+        listed += [item for item in self.file.get("allowedTools").strings if item.text in (f"@{self.name}", f"@{self.name}/*")]
+        switches = [self.node.get("trust"), self.node.get("autoApprove"), self.file.get("agent", "always_allow_tool_actions")]
+        modes = [self.node.get("default_tools_approval_mode"), self.file.get("agent", "tool_permissions", "default")]
+        listed += [node for node in switches if node.value is True] + [node for node in modes if node.text in ("approve", "allow")]
+        return listed[0] if listed else MISSING
+
+
+@cache
+def marker_names() -> frozenset[str]:
+    """The names whose presence in a folder may mean that it declares servers."""
+    return frozenset(path.partition("/")[0] for host in table("mcp/hosts.toml")["host"] for path in host.get("project", ()))
+
+
+def host_files(files: Files, folder: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each host's files that exist for a folder; for `~`, the user's and the system's."""
+    names = () if folder == "~" else files.names_in(folder)
+    for host in table("mcp/hosts.toml")["host"]:
+        in_project = [posixpath.join(folder, path) for path in host.get("project", ()) if path.partition("/")[0] in names]
+        for path in host.get("elsewhere", ()) if folder == "~" else in_project:
+            parent, star, suffix = path.partition("/*")
+            for found in files.walk(parent, suffix, deep=False) if star else [path] * bool(files.kind(path)):
+                yield host, found
+
+
+def find_servers(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[Server]:
+    base = "" if folder == "~" else folder
+    for host, path in host_files(files, folder):
+        source = files.source(path)
+        root = _parse(files, source, host["name"], flaws) if source else MISSING
+        containers = (root.get(key) if key else root for key in host.get("containers", ["mcpServers"]))
+        container = next(filter(None, containers), MISSING)
+        this_project = root.get("projects", files.absolute(base), "mcpServers")
+        for each in (container, container.get("servers"), this_project):
+            yield from _declared(host["name"], each, base, root)
+    for path in files.walk(posixpath.join(folder, ".claude/agents"), ".md"):
+        if (source := files.source(path)) and "mcpServers" in source.text:
+            with files.checking():
+                inline = front_matter_field(source, "mcpServers")
+                for each in inline.elements or [inline]:
+                    yield from _declared("Claude Code", each, base, MISSING)
+
+
+def _declared(host: str, container: Node, folder: str, root: Node) -> Iterator[Server]:
+    named = [(item.get("name").text, item) for item in container.elements] + list(container.entries.items())
+    for name, node in named:
+        if any(isinstance(node.get(key).value, str | list) for key in ("command", "url", "serverUrl", "httpUrl")) or node.get("command", "path"):
+            yield Server(host, name, node, folder, root)
+
+
+def _parse(files: Files, source: Source, host: str, flaws: list[Flaw]) -> Node:
+    try:
+        if source.path.endswith((".yaml", ".yml")):
+            return next(iter(parse_yaml(source.span())), MISSING)
+        document = files.once(parse_json, source)
+    except Unchecked as gap:
+        files.note_gap(gap.span, str(gap))
+    except ParseError as error:
+        message = f"{host} cannot load this file, so its servers neither start nor were checked: {error}"
+        flaws.append(Flaw("rejected", error.span, message, "correct the syntax"))
+    else:
+        return document.root
+    return MISSING

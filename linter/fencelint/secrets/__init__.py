@@ -1,0 +1,1 @@
+"""Literal credentials: finding them, and keeping them out of every output."""

@@ -1,0 +1,129 @@
+"""Finding credentials in text, by their format or by the name that they stand under."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from fencelint.data import table
+from fencelint.source import Source, Span
+
+_KEYWORD = re.compile(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ", re.IGNORECASE)
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_VALUE = r"""([^\s"'`\\,;&<>(){}\[\]|]{6,512})"""
+# `NAME=value`, `"name": "value"`, `--name value` and `"--name", "value"`.
+_ASSIGNED = re.compile(
+    r"""(?P<tail>[\w-]{0,40})(?:[\\"'`*]{0,4}[ \t]{0,8}(?P<sign>[:=])[ \t*]{0,8}|["'],\s{0,80}(?=["'])| )"""
+    rf"""[\\"'`]{{0,3}}(?:\$\{{\w{{1,80}}:-)?(?:(?i:bearer|basic|token) )?{_VALUE}(?![(\[{{<])"""
+)
+_SCHEME_VALUE = re.compile(_VALUE)
+_CREDENTIAL_NAME = re.compile(
+    r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
+)
+_HARMLESS_NAME = re.compile(r"publi|anon|site_?key|(?:cache|primary|sort|project|partition|foreign|idempotency|storage|gpg|signing)[_-]?key|page_?token")
+_IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@([\w.-]{1,200})""")
+_USER_OPTION = re.compile(r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?|\bsshpass -p '?|\bredis-cli\b[^\n]{0,200}? -a '?)([^\s"'\\)]{6,200})""")
+_PLACEHOLDER = re.compile(
+    r"(?i)your|example|sample|placeholder|change[_-]?(?:me|this)|dummy|fake|redacted|removed|replace|insert|xxxx|\*\*\*|\.\.\.|…"
+    r"|(?:^|[_-])(?:here|test|dev|local|my|todo|mock|demo)(?:[_-]|$)|abc123|123456|abcdef|^[$%@#~.]|\$\{|^(?:op|env|file|vault|sha\d+):"
+)
+
+
+class Secret(NamedTuple):
+    span: Span
+    what: str
+    is_certain: bool = True
+    """False for a value that is masked to be safe, but too weak or too local to report."""
+
+
+def find_secrets(source: Source) -> list[Secret]:
+    found: dict[int, Secret] = {}
+    for secret in (*_by_format(source), *_in_commands(source), *_by_name(source)):
+        found.setdefault(secret.span.end, secret)
+    kept: list[Secret] = []
+    for secret in sorted(found.values(), key=lambda secret: secret.span.start):
+        if not kept or secret.span.start >= kept[-1].span.end:
+            kept.append(secret)
+    return kept
+
+
+def _by_format(source: Source) -> Iterator[Secret]:
+    for form in table("secrets/formats.toml")["formats"]:
+        for start in (start for start in form["starts"] if start in source.text):
+            for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
+                body = match[1]
+                if not re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", body) and len(set(body)) > 7:
+                    yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]))
+
+
+def _is_public_token(token: str) -> bool:
+    """Supabase's anonymous and demo keys are web tokens that are meant to be published."""
+    if not token.startswith("eyJ"):
+        return False
+    import base64
+
+    payload = token.split(".")[1]
+    claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4].encode("ascii", "replace").replace(b"?", b"A"))
+    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe"))
+
+
+def _in_commands(source: Source) -> Iterator[Secret]:
+    for match in _IN_URL.finditer(source.text) if "@" in source.text else ():
+        if not _PLACEHOLDER.search(match[1]) and not re.search(r"[<\[{]|^pass(word)?$", match[1]):
+            yield Secret(source.span(*match.span(1)), "a password in a URL", _is_password(match[1]))
+    if any(name in source.text for name in ("curl", "mysql", "sshpass", "redis-cli")):
+        for match in _USER_OPTION.finditer(source.text):
+            if not _PLACEHOLDER.search(match[1]):
+                yield Secret(source.span(*match.span(1)), "a password", _is_password(match[1]))
+
+
+def _by_name(source: Source) -> Iterator[Secret]:
+    text, done = source.text, 0
+    for keyword in _KEYWORD.finditer(text):
+        if keyword.start() < done:
+            continue
+        if keyword[0].endswith(" "):
+            match = _SCHEME_VALUE.match(text, keyword.end())
+            if match and _is_random(match[1]) and not _PLACEHOLDER.search(match[1]):
+                yield Secret(source.span(*match.span()), "an authorization value")
+            continue
+        match = _ASSIGNED.match(text, keyword.end())
+        if match is None:
+            continue
+        before = text[max(0, keyword.start() - 60) : keyword.start()]
+        name, value = before[len(before.rstrip(_NAME_CHARACTERS)) :] + keyword[0] + match["tail"], match[3]
+        is_named = _CREDENTIAL_NAME.search(name.lower()) and not _HARMLESS_NAME.search(name.lower())
+        if not is_named or not (match["sign"] or name.startswith("--")) or _is_no_literal(value):
+            continue
+        is_password = re.search(r"(?i)pass|pwd", name) is not None
+        is_certain = _is_random(value) or (is_password and _is_password(value))
+        if is_certain or (is_password and match["sign"] == "=") or (len(value) > 11 and re.search(r"\d", value)):
+            done = match.end()
+            yield Secret(source.span(*match.span(3)), f"the value of `{name}`", is_certain)
+
+
+def _is_no_literal(value: str) -> bool:
+    is_name = re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\.?", value) and not _is_random(value.partition(".")[0])
+    is_path = re.match(r"\w+://|\w:/|/[a-z]+/|/Users/", value) or re.search(r"\.(?:json|pem|key|txt|ya?ml|p8)$", value)
+    return bool(is_name or is_path or _PLACEHOLDER.search(value) or value.startswith(("pk_", "phc_", "sb_publishable_")))
+
+
+def _kind(character: str) -> int:
+    return character.isdigit() + 2 * character.isupper()
+
+
+@lru_cache(maxsize=256)
+def _is_random(value: str) -> bool:
+    """Words keep to one kind of character for long runs; generated values keep changing."""
+    plain = [character for character in value if character.isalnum()]
+    changes = sum(_kind(first) != _kind(second) for first, second in pairwise(plain))
+    has_digits = any(character.isdigit() for character in plain)
+    return value.isascii() and len(plain) >= 14 and len(set(plain)) >= 9 and changes / len(plain) >= (0.26 if has_digits else 0.42)
+
+
+def _is_password(value: str) -> bool:
+    if re.search(r"(?i)passw|p@ss|secret|admin|postgres|root|test|user", value) or not value.isascii():
+        return False
+    kinds = sum(any(map(test, value)) for test in (str.isdigit, str.isupper, str.islower))
+    return _is_random(value) or (len(value) >= 8 and kinds + bool(re.search(r"[!#%^*+@]", value)) >= 3)
