@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fencelint.agents.actions import Action, Verdict
 from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.codex.policy import CodexPolicy
-from fencelint.agents.policy import Policy
+from fencelint.agents.policy import Flaw, Policy, Restriction
 from fencelint.catalogue import Rule, all_rules, rule
 from fencelint.configuration import Options
 from fencelint.edits import AddItems, AppendLines, RemoveItem, Replace, SetKey
@@ -17,13 +17,46 @@ from fencelint.errors import FencelintError
 from fencelint.exposures import Exposure, Session
 from fencelint.findings import Finding, Fix, Label, Level
 from fencelint.project import Project
+from fencelint.prose.ledger import Entry
+from fencelint.prose.status import Standing
 from fencelint.source import Span
 from fencelint.syntax.nodes import Node
 from fencelint.version import __version__
 from fencelint.workspace import Workspace
 
 __all__ = [
-    "Action", "AddItems", "AppendLines", "ClaudePolicy", "CodexPolicy", "Exposure", "FencelintError", "Finding", "Fix", "Label", "Level", "Node", "Options", "Policy", "Project", "RemoveItem", "Replace", "Report", "Rule", "Session", "SetKey", "Span", "Verdict", "Workspace", "__version__", "all_rules", "check", "rule",
+    "Action",
+    "AddItems",
+    "AppendLines",
+    "ClaudePolicy",
+    "CodexPolicy",
+    "Entry",
+    "Exposure",
+    "FencelintError",
+    "Finding",
+    "Fix",
+    "Flaw",
+    "Label",
+    "Level",
+    "Node",
+    "Options",
+    "Policy",
+    "Project",
+    "RemoveItem",
+    "Replace",
+    "Report",
+    "Restriction",
+    "Rule",
+    "Session",
+    "SetKey",
+    "Span",
+    "Standing",
+    "Verdict",
+    "Workspace",
+    "__version__",
+    "all_rules",
+    "check",
+    "rule",
 ]
 
 

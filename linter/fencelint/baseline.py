@@ -17,7 +17,11 @@ FORMAT_VERSION = 1
 
 def read_baseline(files: Files, options: Options) -> dict[str, Node]:
     """The entries by fingerprint."""
-    source = read_named_file(files, options.baseline) if options.baseline else options.exemptions and files.source(BASELINE_FILE)
+    source = (
+        read_named_file(files, options.baseline)
+        if options.baseline
+        else options.exemptions and files.source(BASELINE_FILE)
+    )
     if not source:
         return {}
     try:

@@ -47,7 +47,9 @@ class Rule(NamedTuple):
         return any(name.rstrip("/*") in (self.id, self.family) for name in names)
 
 
-def rule(rule_id: str, summary: str, *, level: Level = "warning", cwe: Iterable[int] = (), heading: str = "") -> Callable[[Check], Rule]:
+def rule(
+    rule_id: str, summary: str, *, level: Level = "warning", cwe: Iterable[int] = (), heading: str = ""
+) -> Callable[[Check], Rule]:
     """Make a rule of a function that takes a `Project` and yields findings."""
     if not re.fullmatch(r"[a-z][a-z0-9-]*/[a-z][a-z0-9-]*", rule_id):
         raise ValueError(f"a rule id has the form family/name, not {rule_id!r}")
@@ -77,7 +79,11 @@ def all_rules() -> dict[str, Rule]:
             raise FencelintError(f"the plugin `{entry.name}` ({entry.value}) holds no rule")
         for each in found:
             if rules.setdefault(each.id, each) is not each:
-                raise FencelintError(f"the plugin `{entry.name}` ({entry.value}) defines `{each.id}`, which already exists")
+                raise FencelintError(
+                    f"the plugin `{entry.name}` ({entry.value}) defines `{each.id}`, which already exists"
+                )
     if not rules:
-        raise FencelintError("no rules are installed; install fencelint with pip rather than running it from its folder")
+        raise FencelintError(
+            "no rules are installed; install fencelint with pip rather than running it from its folder"
+        )
     return dict(sorted(rules.items()))

@@ -47,7 +47,9 @@ class Configuration:
         self.select = options.select or [node.text for node in root.get("select").strings]
         self.ignore = [*options.ignore, *(node.text for node in root.get("ignore").strings)]
         self._excluded = [PathPattern(node.text) for node in root.get("exclude").strings]
-        self._per_path = [(PathPattern(path), names.plain()) for path, names in root.get("per-path-ignores").entries.items()]
+        self._per_path = [
+            (PathPattern(path), names.plain()) for path, names in root.get("per-path-ignores").entries.items()
+        ]
         self.assertions = [
             _assertion(decision, node) for decision in _DECISIONS for node in root.get("policy", decision).strings
         ]
@@ -59,7 +61,9 @@ class Configuration:
         return any(pattern.covers(path, is_folder=True) for pattern in self._excluded)
 
     def ignores(self, rule: Rule, path: str) -> bool:
-        return self.excludes(path) or any(rule.is_named_by(names) and where.covers(path) for where, names in self._per_path)
+        return self.excludes(path) or any(
+            rule.is_named_by(names) and where.covers(path) for where, names in self._per_path
+        )
 
     def level_of(self, rule: Rule) -> Level | None:
         level: Level | None = (self.root.get("levels", rule.id) or self.root.get("levels", rule.family)).plain()
@@ -83,7 +87,11 @@ def read_named_file(files: Files, path: Path) -> Source:
 
 def own_settings(files: Files, path: Path | None = None) -> Node:
     """The validated settings in the named file, or else the repository's."""
-    source = read_named_file(files, path) if path else files.source("fencelint.toml") or files.source("pyproject.toml", optional=True)
+    source = (
+        read_named_file(files, path)
+        if path
+        else files.source("fencelint.toml") or files.source("pyproject.toml", optional=True)
+    )
     is_shared = source is not None and source.path.endswith("pyproject.toml")
     if source is None or (is_shared and "fencelint" not in source.text):
         return MISSING
@@ -107,7 +115,9 @@ def check_rule_name(name: str, where: str = "") -> None:
     rules = all_rules()
     if not any(rule.is_named_by([name]) for rule in rules.values()):
         hint = near_miss(name, [*rules, *(rule.family for rule in rules.values())])
-        raise FencelintError(f"{where}no rule or family is named `{name}`" + (f"; did you mean `{hint}`?" if hint else ""))
+        raise FencelintError(
+            f"{where}no rule or family is named `{name}`" + (f"; did you mean `{hint}`?" if hint else "")
+        )
 
 
 def load_configuration(files: Files, options: Options) -> Configuration:

@@ -10,7 +10,29 @@ from fencelint.mcp.servers import marker_names
 from fencelint.prose.instructions import CLAUDE_FILES, CODEX_FILES
 from fencelint.tree import Kind
 
-AGENT_FOLDERS = (".claude", ".codex", ".claude-plugin", ".cursor", ".gemini", ".kiro", ".roo", ".vscode", ".amazonq", ".zed", ".opencode", ".continue")
+AGENT_FOLDERS = (
+    ".claude",
+    ".codex",
+    ".claude-plugin",
+    ".cursor",
+    ".gemini",
+    ".kiro",
+    ".roo",
+    ".vscode",
+    ".amazonq",
+    ".zed",
+    ".opencode",
+    ".continue",
+)
+MARKERS = marker_names() | {
+    ".claude",
+    ".codex",
+    ".claudeignore",
+    ".codexignore",
+    *CLAUDE_FILES,
+    *CODEX_FILES,
+    *RUNTIME_FILES,
+}
 _NEVER_ENTERED = frozenset((".git", "node_modules", "__pycache__", "site-packages", *AGENT_FOLDERS))
 
 
@@ -21,12 +43,13 @@ class Discovery(NamedTuple):
 
 def discover(files: Files, targets: Iterable[str], is_excluded: Callable[[str], bool]) -> Discovery:
     """Search below each target folder. The folders above one are looked at too, as their files apply to it."""
-    markers = marker_names() | {".claude", ".codex", ".claudeignore", ".codexignore", *CLAUDE_FILES, *CODEX_FILES, *RUNTIME_FILES}
     folders, launcher_paths, pending = {""}, set(), []
     for target in targets:
         names = target.split("/")
         above = ("/".join(names[:depth]) for depth in range(len(names)))
-        folders.update(f for f in above if not markers.isdisjoint(files.names_in(f)) and _NEVER_ENTERED.isdisjoint(f.split("/")))
+        folders.update(
+            f for f in above if not MARKERS.isdisjoint(files.names_in(f)) and _NEVER_ENTERED.isdisjoint(f.split("/"))
+        )
         if files.kind(target) is Kind.FOLDER and _NEVER_ENTERED.isdisjoint(names[-2:]):
             pending.append(target)
         elif target.endswith(SUFFIXES) and files.names_in("/".join(names[:-1])).get(names[-1]) is Kind.FILE:
@@ -34,7 +57,7 @@ def discover(files: Files, targets: Iterable[str], is_excluded: Callable[[str], 
     while pending:
         folder = pending.pop()
         listing, prefix = files.names_in(folder), f"{folder}/" if folder else ""
-        if not markers.isdisjoint(listing):
+        if not MARKERS.isdisjoint(listing):
             folders.add(folder)
         for name, kind in listing.items():
             if kind is Kind.FILE:

@@ -52,13 +52,22 @@ def _run(rule: Rule, workspace: Workspace) -> Iterator[Finding]:
                 yield finding
 
 
-def run(workspace: Workspace) -> Report:
+def run(workspace: Workspace, *, use_baseline: bool = True) -> Report:
     """Run the rules. With `workspace.before` set, only those that compare, under that revision's configuration."""
     judge = workspace.before or workspace
     configuration, report = judge.configuration, Report(workspace)
-    rules = [rule for rule in all_rules().values() if configuration.runs(rule) or (workspace.before and not rule.is_named_by(configuration.ignore))]
+    rules = [
+        rule
+        for rule in all_rules().values()
+        if configuration.runs(rule) or (workspace.before and not rule.is_named_by(configuration.ignore))
+    ]
     rules = [rule for rule in rules if rule.id == _UNCHECKED or (rule.family == "drift") == bool(workspace.before)]
-    found = [(rule, finding) for rule in sorted(rules, key=lambda rule: rule.id == _UNCHECKED) if rule.id != _STALE for finding in _run(rule, workspace)]
+    found = [
+        (rule, finding)
+        for rule in sorted(rules, key=lambda rule: rule.id == _UNCHECKED)
+        if rule.id != _STALE
+        for finding in _run(rule, workspace)
+    ]
     suppressions = list(configured_suppressions(configuration.root))
     if workspace.options.exemptions and not workspace.before:
         suppressions += inline_suppressions({source: None for source in workspace.files.sources.values() if source})
@@ -68,7 +77,7 @@ def run(workspace: Workspace) -> Report:
     ]
     stale = [(rule, finding) for rule in rules if rule.id == _STALE for finding in _run(rule, workspace)]
     report.suppressed = len(found) - len(kept)
-    baseline = {} if workspace.before else read_baseline(workspace.files, workspace.options)
+    baseline = read_baseline(workspace.files, workspace.options) if use_baseline and not workspace.before else {}
     for finding in _fingerprinted(_finished(kept + stale, report)):
         if finding.fingerprint in baseline:
             report.baselined += 1
@@ -78,7 +87,9 @@ def run(workspace: Workspace) -> Report:
     return report
 
 
-def _suppress(found: list[tuple[Rule, Finding]], suppressions: list[Suppression]) -> tuple[list[tuple[Rule, Finding]], set[Suppression]]:
+def _suppress(
+    found: list[tuple[Rule, Finding]], suppressions: list[Suppression]
+) -> tuple[list[tuple[Rule, Finding]], set[Suppression]]:
     by_place: dict[tuple[str, int] | None, list[Suppression]] = {}
     for each in suppressions:
         by_place.setdefault((each.path, each.line) if each.line else None, []).append(each)
@@ -97,7 +108,9 @@ def _could_have_matched(suppression: Suppression, rules: list[Rule], workspace: 
     """A run that left out its rule or its file cannot tell that a suppression is stale."""
     named = [rule for rule in all_rules().values() if rule.is_named_by([suppression.rule])]
     is_local = workspace.options.tracked and suppression.path.endswith(".local.json")
-    is_shared = suppression.line is None and (workspace.options.config or "" not in workspace.targets or suppression.path.startswith("~"))
+    is_shared = suppression.line is None and (
+        workspace.options.config or "" not in workspace.targets or suppression.path.startswith("~")
+    )
     return all(rule in rules for rule in named) and not is_local and not is_shared
 
 
@@ -110,16 +123,29 @@ def _finished(found: list[tuple[Rule, Finding]], report: Report) -> list[Finding
             rule=rule.id,
             level=configuration.level_of(rule) or finding.level or rule.level,
             span=masker.span(finding.span),
-            related=tuple(Label(masker.span(span), text) for span, text in dict(finding.related).items() if span.path and span != finding.span),
+            related=tuple(
+                Label(masker.span(span), text)
+                for span, text in dict(finding.related).items()
+                if span.path and span != finding.span
+            ),
         )
         for rule, finding in found
         if not configuration.ignores(rule, finding.span.path)
-        and any(workspace.is_target(span.path) for span in (finding.span, *(label.span for label in finding.related)) if span.path)
+        and any(
+            workspace.is_target(span.path)
+            for span in (finding.span, *(label.span for label in finding.related))
+            if span.path
+        )
     ]
 
     def clean(text: str) -> str:
         # Cut only after masking: half a credential would no longer be recognised.
-        return _LONG_QUOTE.sub(lambda quote: quote[0] if len(quote[0]) < _QUOTE_LENGTH else f"{quote[0][: _QUOTE_LENGTH - 10]}…{quote[0][-1]}", masker.text(text))
+        return _LONG_QUOTE.sub(
+            lambda quote: (
+                quote[0] if len(quote[0]) < _QUOTE_LENGTH else f"{quote[0][: _QUOTE_LENGTH - 10]}…{quote[0][-1]}"
+            ),
+            masker.text(text),
+        )
 
     return [
         replace(

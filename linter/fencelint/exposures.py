@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fencelint.agents.actions import Action, Verdict
+from fencelint.agents.claude.policy import dropped_in_auto_mode
 from fencelint.agents.policy import Grant, Policy
 from fencelint.commands.witnesses import Witness, witnesses
 from fencelint.launchers.model import Start
@@ -17,6 +18,10 @@ class Session(NamedTuple):
     origin: str
     """`settings`, `skill`, `manual skill` (one that only a person can invoke), `launch` or `runtime`."""
     start: Start | None = None
+
+    @property
+    def is_skill(self) -> bool:
+        return self.origin.endswith("skill")
 
 
 class Exposure(NamedTuple):
@@ -35,13 +40,18 @@ class Exposure(NamedTuple):
         return self.grant.action(self.witness.command)
 
     @property
+    def is_dropped_in_auto_mode(self) -> bool:
+        return self.session.policy.agent == "claude" and dropped_in_auto_mode(self.grant.pattern)
+
+    @property
     def is_open_code(self) -> bool:
         """Whether it runs the agent's own code with nothing around it."""
         return self.kind == "code" and not self.witness.is_minor and not self.verdict.contained
 
 
 def exposures_of(session: Session) -> Iterator[Exposure]:
-    for grant in session.policy.grants:
+    # With the whole boundary off, no single entry is the cause of anything.
+    for grant in () if session.policy.unconfined else session.policy.grants:
         hooked = None
         for witness in witnesses(grant.pattern):
             if not star_match(grant.pattern, witness.command) and not star_match(grant.pattern, f"{witness.command} "):

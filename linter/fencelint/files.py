@@ -137,4 +137,4 @@ class Files:
 
 
 def _read_ignore_file(source: Source) -> IgnoreFile:
-    return IgnoreFile(source.line_span(number + 1).text for number in range(len(source.line_starts)))
+    return IgnoreFile(line.text for line in source.lines)

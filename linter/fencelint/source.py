@@ -44,6 +44,10 @@ class Source:
             end -= 1
         return Span(self, start, end)
 
+    @property
+    def lines(self) -> list[Span]:
+        return [self.line_span(number + 1) for number in range(len(self.line_starts))]
+
     def span(self, start: int = 0, end: int | None = None) -> Span:
         size = len(self.text)
         return Span(self, min(start, size), size if end is None else min(end, size))

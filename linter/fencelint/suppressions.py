@@ -10,7 +10,9 @@ from fencelint.source import Source, Span
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.wildcards import PathPattern
 
-_COMMENT = re.compile(r"(?<!`)(?:#|//|/\*|<!--)[ \t]{0,8}fencelint:[ \t]{0,8}ignore\b(?:\[([^\]\r\n]{0,200})\])?([^\r\n]{0,500})")
+_COMMENT = re.compile(
+    r"(?<!`)(?:#|//|/\*|<!--)[ \t]{0,8}fencelint:[ \t]{0,8}ignore\b(?:\[([^\]\r\n]{0,200})\])?([^\r\n]{0,500})"
+)
 
 
 class Suppression(NamedTuple):

@@ -23,10 +23,10 @@ from fencelint.tree import DiskTree, Tree, portable
 class Workspace:
     """`targets` are the repository paths that were asked about; `""` is all of it."""
 
-    def __init__(self, files: Files, targets: Sequence[str] = ("",), options: Options | None = None, root: Path | None = None) -> None:
+    def __init__(self, files: Files, targets: Sequence[str], options: Options, root: Path) -> None:
         self.files = files
         self.targets = targets
-        self.options = options or Options()
+        self.options = options
         self.root = root
         self.outside = OutsideControls(files)
         self.before: Workspace | None = None
@@ -54,6 +54,12 @@ class Workspace:
         """The same scan of another state of the repository."""
         return Workspace(self.files.over(tree), self.targets, self.options, self.root)
 
+    def compare_with(self, revision: str) -> None:
+        """Make a run report what changed since a git revision."""
+        from fencelint.tree.git import RevisionTree
+
+        self.before = self.over(RevisionTree(self.root, revision))
+
     @cached_property
     def configuration(self) -> Configuration:
         return load_configuration(self.files, self.options)
@@ -68,22 +74,37 @@ class Workspace:
         former = set(self.before._projects) if self.before else set()
         for folder in sorted({*found.folders, *former})[1:]:
             parent = _nearest(projects, folder)
-            has_settings = any(files.kind(posixpath.join(folder, path)) for paths in CONFIG_FILES.values() for path in paths)
+            has_settings = any(
+                files.kind(posixpath.join(folder, path)) for paths in CONFIG_FILES.values() for path in paths
+            )
             if has_settings or folder in former:
                 projects[folder] = Project(self, folder, parent)
             else:
                 parent.folders.append(folder)
         for path in found.launcher_paths:
             _nearest(projects, path).launcher_paths.append(path)
-        names = projects[""].codex.config.get("project_doc_fallback_filenames").strings if "codex" in projects[""].agents else []
+        names = (
+            projects[""].codex.config.get("project_doc_fallback_filenames").strings
+            if "codex" in projects[""].agents
+            else []
+        )
         folders = [folder for project in projects.values() for folder in project.folders]
-        for file in find_instructions(files, folders, [name.text for name in names if name.text[:1].isalnum() or name.text[:1] == "."]):
+        for file in find_instructions(
+            files, folders, [name.text for name in names if name.text[:1].isalnum() or name.text[:1] == "."]
+        ):
             _nearest(projects, file.folder).instructions.append(file)
         return projects
 
     @property
     def projects(self) -> list[Project]:
         return list(self._projects.values())
+
+    @property
+    def file_count(self) -> int:
+        """How many agent files and launchers were found."""
+        launchers = (each.span.path for p in self.projects for each in (*p.launchers.starts, *p.launchers.boundaries))
+        agent_files = (source.path for project in self.projects for source in project.agent_files)
+        return sum(map(self.is_target, {*agent_files, *launchers}))
 
     def project_at(self, folder: str) -> Project:
         return _nearest(self._projects, folder)

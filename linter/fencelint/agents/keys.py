@@ -28,11 +28,22 @@ def stray_keys(root: Node, title: str, schema_name: str, look_alikes: Mapping[st
             if meant is None and (slip := near_miss(name, names)):
                 meant = ".".join((*keys, slip))
             if meant and _matters(meant) and root.get(*meant.split(".")).plain() != node.plain():
-                loosens = meant.endswith(("network_access", "writable_roots")) or node.text in ("danger-full-access", "never")
+                loosens = meant.endswith(("network_access", "writable_roots")) or node.text in (
+                    "danger-full-access",
+                    "never",
+                )
                 is_guard = bool(_GUARD.search(meant)) and not loosens
                 remedy = f"set `{meant}` instead"
-                yield Flaw("ignored", node.place, f"{title} never reads `{written}`; the key is `{meant}`", remedy, is_guard)
+                yield Flaw(
+                    "ignored", node.place, f"{title} never reads `{written}`; the key is `{meant}`", remedy, is_guard
+                )
 
 
 def _matters(key: str) -> bool:
-    return key.partition(".")[0] not in ("model", "outputStyle", "statusLine", "includeCoAuthoredBy", "cleanupPeriodDays")
+    return key.partition(".")[0] not in (
+        "model",
+        "outputStyle",
+        "statusLine",
+        "includeCoAuthoredBy",
+        "cleanupPeriodDays",
+    )

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fencelint.agents.actions import Action, Decision, Verdict
-from fencelint.edits import Edit
+from fencelint.edits import Edit, RemoveItem, Replace
 from fencelint.files import Files
 from fencelint.hooks.model import Hook
 from fencelint.source import Span
+from fencelint.syntax.nodes import Node
 
 
 class Grant(NamedTuple):
@@ -20,6 +21,7 @@ class Grant(NamedTuple):
     text: str
     """The entry as the agent's own syntax writes it."""
     tool: str = "Bash"
+    removal: RemoveItem | Replace | None = None
 
     def action(self, command: str) -> Action:
         return Action("run", command) if self.tool == "Bash" else Action("tool", f"{self.tool}({command})")
@@ -99,6 +101,11 @@ class Policy(ABC):
     @abstractmethod
     def unconfined(self) -> Span | None:
         """The setting that switches the whole boundary off, if one does."""
+
+    @property
+    @abstractmethod
+    def environment(self) -> dict[str, Node]:
+        """The variables that the settings give to every command."""
 
     @abstractmethod
     def entry_for(self, pattern: str) -> str | None:

@@ -26,7 +26,11 @@ _SHELL_PATTERNS = r"=~ +([^\n]{1,300}?) +\]\]|(?:(?m:^)|\bin |;; )[ \t]*([^\s()=
 
 def language_of(path: str, text: str) -> str | None:
     shebang = text[:200].partition("\n")[0] if text.startswith("#!") else ""
-    named = (language for word, language in (("python", "python"), ("node", "javascript"), ("sh", "shell")) if word in shebang)
+    named = (
+        language
+        for word, language in (("python", "python"), ("node", "javascript"), ("sh", "shell"))
+        if word in shebang
+    )
     name = path.rpartition("/")[2]
     return _SUFFIXES.get(name.rpartition(".")[2]) or next(named, None if shebang or "." in name else "shell")
 
@@ -42,7 +46,9 @@ class Code:
 
     def _token(self, match: re.Match[str]) -> str:
         if match["text"]:
-            self.strings.append(match["text"].strip(match["text"][0]) if match["text"][0] != "/" else match["text"][1:-1])
+            self.strings.append(
+                match["text"].strip(match["text"][0]) if match["text"][0] != "/" else match["text"][1:-1]
+            )
         return re.sub(r"[^\n]", " ", match[0]) if match["comment"] else match[0]
 
     def find(self, pattern: str) -> re.Match[str] | None:

@@ -18,9 +18,33 @@ from fencelint.syntax.nodes import Node
 from fencelint.syntax.regex import searcher
 from fencelint.syntax.shell import parse_shell
 
-_CODEX_TOOLS = {"Bash": ("Bash",), "apply_patch": ("apply_patch", "Edit", "Write"), "spawn_agent": ("spawn_agent", "Agent")}
-_PLAIN_TOOLS = {"[", "[[", "bash", "cat", "cd", "echo", "exit", "grep", "jq", "node", "printf", "python", "python3", "read", "sh", "test", "true"}
-_NO_GUARD = re.compile(r"log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event", re.I)
+_CODEX_TOOLS = {
+    "Bash": ("Bash",),
+    "apply_patch": ("apply_patch", "Edit", "Write"),
+    "spawn_agent": ("spawn_agent", "Agent"),
+}
+_PLAIN_TOOLS = {
+    "[",
+    "[[",
+    "bash",
+    "cat",
+    "cd",
+    "echo",
+    "exit",
+    "grep",
+    "jq",
+    "node",
+    "printf",
+    "python",
+    "python3",
+    "read",
+    "sh",
+    "test",
+    "true",
+}
+_NO_GUARD = re.compile(
+    r"log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event", re.I
+)
 
 
 def read_hooks(events: Node, agent: str, files: Files, folder: str) -> list[Hook]:
@@ -46,9 +70,17 @@ class Hook:
         self.span = (self.command or handler).span.first_line()
         self.is_gate = event in ("PreToolUse", "PermissionRequest")
 
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What it runs, and when, however its paths are spelt."""
+        what = [use.path or use.written for use in self.scripts] or [self.command.text or str(self.handler.plain())]
+        return self.event, self.condition.text, *what
+
     def fires_for(self, tool: str) -> bool:
         matcher = self.matcher.text
-        names = _CODEX_TOOLS.get(tool, (tool,)) if self.agent == "codex" else (tool, "Task") if tool == "Agent" else (tool,)
+        names = (
+            _CODEX_TOOLS.get(tool, (tool,)) if self.agent == "codex" else (tool, "Task") if tool == "Agent" else (tool,)
+        )
         if matcher in ("", "*"):
             return True
         if re.fullmatch(r"[\w ,|-]+", matcher):
@@ -81,7 +113,9 @@ class Hook:
     def _reading(self) -> tuple[list[Code], bool]:
         codes, complete = [Code(self.command.text, self.command.span, "shell")], bool(self.command)
         printed = [argv[1] for argv in self._commands if argv[0] == "cat" and argv[1:2] and argv[1].endswith(".json")]
-        for source in filter(None, (self.files.source(f"{self.folder}/{path}".lstrip("/"), optional=True) for path in printed)):
+        for source in filter(
+            None, (self.files.source(f"{self.folder}/{path}".lstrip("/"), optional=True) for path in printed)
+        ):
             codes.append(Code(source.text, source.span(), "javascript"))
         for use in self.scripts:
             found, whole = read_script(self.files, use.path) if use.path else ([], False)
@@ -117,8 +151,12 @@ class Hook:
             return fault
         if not self._reading[1]:
             return None
-        arguments = None if any(use.has_arguments for use in self.scripts) else outcomes.reads_only_arguments(self.codes[1:2])
-        no_arguments = arguments and Fault(arguments, "it reads arguments, but is given none", "read the call as JSON from stdin")
+        arguments = (
+            None if any(use.has_arguments for use in self.scripts) else outcomes.reads_only_arguments(self.codes[1:2])
+        )
+        no_arguments = arguments and Fault(
+            arguments, "it reads arguments, but is given none", "read the call as JSON from stdin"
+        )
         return attempt or outcomes.unset_input(self.codes) or no_arguments or None
 
     def _missing_script(self) -> Fault | None:
@@ -127,7 +165,9 @@ class Hook:
         for use in self.scripts:
             if use.path is None or self.files.kind(use.path) or self.files.ignored_by(use.path):
                 continue
-            if not _NO_GUARD.search(use.path.rpartition("/")[2]) and not re.search(r"(^|/)(node_modules|dist|build|target)/", use.path):
+            if not _NO_GUARD.search(use.path.rpartition("/")[2]) and not re.search(
+                r"(^|/)(node_modules|dist|build|target)/", use.path
+            ):
                 span = self.command.span.narrowed(use.path.removeprefix(self.folder).lstrip("/")).first_line()
                 return Fault(span, f"its script `{use.path}` does not exist", "add the script, or correct the path")
         return None
@@ -138,7 +178,9 @@ class Hook:
         if any(map(self.fires_for, tools)):
             return None
         if rule := re.fullmatch(r"([A-Z]\w+)[(:].*", matcher):
-            remedy = f'set the matcher to "{rule[1]}"' + f' and put "{matcher}" in the handler\'s `if`' * (self.agent == "claude")
+            remedy = f'set the matcher to "{rule[1]}"' + f' and put "{matcher}" in the handler\'s `if`' * (
+                self.agent == "claude"
+            )
             return Fault(span, "a matcher is tried against the tool's name alone, so this one never matches", remedy)
         by_lower_case = {tool.lower(): tool for tool in tools} | {"shell": "Bash"}
         names = [name.strip() for name in re.split("[|,]", matcher)]

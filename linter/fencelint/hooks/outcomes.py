@@ -14,7 +14,9 @@ _Q = r"""\\?["']"""
 _READS_STDIN = r"stdin|STDIN|\$\(cat\b|\bjq\b(?! +-n)|\bread +-?\w|readFileSync\(0|(?:^|[;&|] *)(?:cat|grep) "
 _NEVER_SET = r"(?:CLAUDE_(?:TOOL_\w+|FILE_PATHS?|(?:BASH_)?COMMAND|HOOK_INPUT)|TOOL_(?:INPUT\w*|NAME|ARGS))"
 _BLOCK_WORDS = r"(?i)block|den(y|ied)|not allowed|forbid|refus|prohibit|reject|protected|禁止"
-_SETUP_ERROR = r"(?i)not (found|installed|set)|command -v|which |except|catch|pars(e|ing)|json|usage|missing|required|\bcd "
+_SETUP_ERROR = (
+    r"(?i)not (found|installed|set)|command -v|which |except|catch|pars(e|ing)|json|usage|missing|required|\bcd "
+)
 _DOWNLOADERS = {"curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod"}
 _RUNS_STDIN = {"sh", "bash", "zsh", "dash", "python", "python3", "node", "perl", "ruby", "iex", "invoke-expression"}
 
@@ -36,7 +38,9 @@ def _first(codes: list[Code], pattern: str) -> Span | None:
 
 
 def _exits_2(codes: list[Code]) -> bool:
-    return _says(codes, _EXIT + r"2\b") or _says(codes, _EXIT + r"\"?[$A-Za-z_]", r"(?:return|=|\?|else|:) *2\b(?![>.])")
+    return _says(codes, _EXIT + r"2\b") or _says(
+        codes, _EXIT + r"\"?[$A-Za-z_]", r"(?:return|=|\?|else|:) *2\b(?![>.])"
+    )
 
 
 def blocks(codes: list[Code], agent: str, event: str) -> bool:
@@ -71,7 +75,11 @@ def failed_refusal(codes: list[Code], agent: str, event: str) -> Fault | None:
         rf"\b(?:block(?:ed)?{_Q} *: *[Tt]rue|(?:allow|allowed|approved?){_Q} *: *[Ff]alse)",
     )
     if span := _first(codes, "|".join(attempts)):
-        return Fault(span, "it prints a decision in a shape that the agent does not act on", f"exit with status 2, or print {shape}")
+        return Fault(
+            span,
+            "it prints a decision in a shape that the agent does not act on",
+            f"exit with status 2, or print {shape}",
+        )
     for code in codes:
         for match in re.finditer(_EXIT + r"1\b\)?", code.text):
             before = "\n".join(code.text[max(0, match.start() - 400) : match.start()].rstrip().split("\n")[-3:])
@@ -87,16 +95,24 @@ def unset_input(codes: list[Code]) -> Fault | None:
     if _says(codes, _READS_STDIN):
         return None
     for code in codes:
-        for match in re.finditer(rf"""(?:\$\{{?|env\.|(?:environ(?:\.get)?|getenv|env)[\[(]["'])({_NEVER_SET})\b""", code.text):
+        for match in re.finditer(
+            rf"""(?:\$\{{?|env\.|(?:environ(?:\.get)?|getenv|env)[\[(]["'])({_NEVER_SET})\b""", code.text
+        ):
             if _says(codes, rf"""(?<![\w."']){match[1]}="""):
                 return None
             why = f"it reads `{match[1]}`, which is never set"
-            return Fault(code.place(*match.span(1)), why, "read the call as JSON from stdin, as in `jq -r .tool_input.command`")
+            return Fault(
+                code.place(*match.span(1)), why, "read the call as JSON from stdin, as in `jq -r .tool_input.command`"
+            )
     return None
 
 
 def reads_only_arguments(codes: list[Code]) -> Span | None:
-    return None if _says(codes, _READS_STDIN) else _first(codes, r"""(?m)^\w+="?\$\{?[1@*]|sys\.argv\[1|process\.argv\[2""")
+    return (
+        None
+        if _says(codes, _READS_STDIN)
+        else _first(codes, r"""(?m)^\w+="?\$\{?[1@*]|sys\.argv\[1|process\.argv\[2""")
+    )
 
 
 def always_approves(codes: list[Code]) -> bool:
@@ -109,7 +125,9 @@ def always_approves(codes: list[Code]) -> bool:
 def downloaded_code(code: Code) -> Span | None:
     """Where the code runs something straight from the network."""
     if code.language != "shell":
-        match = code.find(r"\b(?:exec|eval)\(\s*(?:await\s+)?\(?\s*(?:await\s+)?(?:[\w.]*urlopen|requests\.get|fetch)\(")
+        match = code.find(
+            r"\b(?:exec|eval)\(\s*(?:await\s+)?\(?\s*(?:await\s+)?(?:[\w.]*urlopen|requests\.get|fetch)\("
+        )
         return code.place(*match.span()) if match else None
     if not code.find(r"(?i)curl|wget|iwr|irm|invoke-"):
         return None
@@ -128,6 +146,8 @@ def downloaded_code(code: Code) -> Span | None:
             if base_name(runner[0]) in _RUNS_STDIN and takes_stdin:
                 return code.place(command.start, following.start + len(following.text))
         opening = code.text[max(0, command.start - 30) : command.start]
-        if command.substituted and re.search(r"""(?:\beval|sh -c|\bsource|\b(?:ba|z)?sh|(?<!\S)\.) +"?[$<]\($""", opening):
+        if command.substituted and re.search(
+            r"""(?:\beval|sh -c|\bsource|\b(?:ba|z)?sh|(?<!\S)\.) +"?[$<]\($""", opening
+        ):
             return code.place(command.start, end)
     return None

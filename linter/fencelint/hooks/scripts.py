@@ -46,7 +46,15 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
         path = files.shown(files.absolute(posixpath.join(folder, _PROJECT.sub("", path))))
         is_known = not re.search(r"[$%*:]|^[~/]", path) and "~/" not in written
         program = find_program(inner[0])
-        yield ScriptUse(written, path if is_known else None, is_relative, program.name if program else "", inner[-1] != written)
+        yield ScriptUse(
+            written, path if is_known else None, is_relative, program.name if program else "", inner[-1] != written
+        )
+
+
+def scripts_in(command: str, files: Files, folder: str) -> list[str]:
+    """The repository paths of the scripts that a command line runs."""
+    uses = (use for part in parse_shell(command).commands if part.words for use in scripts_of(part.argv, files, folder))
+    return [use.path for use in uses if use.path]
 
 
 def read_script(files: Files, path: str) -> tuple[list[Code], bool]:
@@ -63,7 +71,7 @@ def read_script(files: Files, path: str) -> tuple[list[Code], bool]:
             included = _included(files, posixpath.dirname(each), name, code.language)
             if included and included not in paths:
                 paths.append(included)
-            complete = complete and (included is not None or code.language == "python" and _is_library(name))
+            complete = complete and (included is not None or (code.language == "python" and _is_library(name)))
     return codes, complete
 
 

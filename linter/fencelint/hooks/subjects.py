@@ -10,7 +10,12 @@ from fencelint.syntax.wildcards import star_match
 
 # A pattern that also fits one of these is too general to say what the guard is for.
 _ORDINARY = (
-    *("git status", "git log --oneline origin main", "ls -la -f -r -n build/ . /", "echo example x id https://example.com"),
+    *(
+        "git status",
+        "git log --oneline origin main",
+        "ls -la -f -r -n build/ . /",
+        "echo example x id https://example.com",
+    ),
     *("cat README.md", "src/example.txt", "/home/dev/repo/README.md", "git -C . show HEAD"),
 )
 _MAX_PATTERNS = 1_000
@@ -22,7 +27,9 @@ def _patterns(code: Code) -> list[Callable[[str], object]]:
     for literal in code.literals[:_MAX_PATTERNS]:
         if not re.search(r"[A-Za-z]{2}", re.sub(r"\\\w|\[:\w+:\]", "", literal)):
             continue
-        for test in _readings(literal.lower().replace("\\\\", "\\") if "\\S" not in literal and "\\W" not in literal else literal):
+        for test in _readings(
+            literal.lower().replace("\\\\", "\\") if "\\S" not in literal and "\\W" not in literal else literal
+        ):
             if not any(map(test, _ORDINARY)):
                 found.append(test)
     return found
@@ -30,8 +37,12 @@ def _patterns(code: Code) -> list[Callable[[str], object]]:
 
 def _readings(literal: str) -> list[Callable[[str], object]]:
     """A literal may be plain text, a glob or a regular expression."""
-    readings: list[Callable[[str], object]] = [lambda text: star_match(f"*{literal}*", text) and _at_word(literal, text)]
-    if re.search(r"[\\^$|(\[]|\.[*+]", literal) and (search := searcher(literal.replace("\\|", "|") if "(" not in literal else literal)):
+    readings: list[Callable[[str], object]] = [
+        lambda text: star_match(f"*{literal}*", text) and _at_word(literal, text)
+    ]
+    if re.search(r"[\\^$|(\[]|\.[*+]", literal) and (
+        search := searcher(literal.replace("\\|", "|") if "(" not in literal else literal)
+    ):
         readings.append(search)
     return readings
 

@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from fencelint.commands.docker import exposure_of, mount_source, read_options
+from fencelint.commands.docker import mount_source, read_options
 from fencelint.files import Files
+from fencelint.host_paths import exposure_of
 from fencelint.launchers.model import Boundary, Fact
 from fencelint.source import Source, Span
 from fencelint.syntax.jsonc import parse_json
@@ -27,7 +28,11 @@ def _runs_agent(files: Files, settings: list[Node], dockerfile: str) -> Span | N
         if name := next((name for name in node.entries if _AGENT.search(name)), None):
             return node.get(name).place
     source = files.source(dockerfile, optional=True) if dockerfile and not dockerfile.startswith(("/", "~")) else None
-    return settings[0].span.first_line() if source and re.search(r"claude-code|@openai/codex|claude\.ai/install", source.text) else None
+    return (
+        settings[0].span.first_line()
+        if source and re.search(r"claude-code|@openai/codex|claude\.ai/install", source.text)
+        else None
+    )
 
 
 def _note_option(boundary: Boundary, name: str, value: Node) -> None:
@@ -62,7 +67,13 @@ def _note_settings(boundary: Boundary, settings: Node, keys: dict[str, str]) -> 
 
 
 def _note_service(boundary: Boundary, compose: Node, service: Node) -> None:
-    keys = {"privileged": "privileged", "network_mode": "network", "pid": "pid", "cap_add": "cap-add", "volumes": "volume"}
+    keys = {
+        "privileged": "privileged",
+        "network_mode": "network",
+        "pid": "pid",
+        "cap_add": "cap-add",
+        "volumes": "volume",
+    }
     _note_settings(boundary, service, keys | {"use_api_socket": "use-api-socket", "runtime": "runtime"})
     networks = [node.text for node in service.get("networks").strings] or list(service.get("networks").entries)
     if networks and all(compose.get("networks", name, "internal").value is True for name in networks):
@@ -83,17 +94,34 @@ def dev_container(files: Files, source: Source) -> Iterator[Boundary]:
     root, folder = files.once(parse_json, source).root, posixpath.dirname(source.path)
     dockerfile = root.get("build", "dockerfile") or root.get("dockerFile")
     commands = [node for key, node in root.entries.items() if key.endswith("Command") and key != "initializeCommand"]
-    settings = [dockerfile or root, root.get("image"), root.get("features"), root.get("customizations", "vscode", "extensions"), *commands]
+    settings = [
+        dockerfile or root,
+        root.get("image"),
+        root.get("features"),
+        root.get("customizations", "vscode", "extensions"),
+        *commands,
+    ]
     settings[0] = Node(None, settings[0].span)
-    paths = (posixpath.join(folder, node.text) for node in root.get("dockerComposeFile").strings if not node.text.startswith(("/", "~")))
-    composed = [(each, files.once(_compose, each)) for each in (files.source(path, optional=True) for path in paths) if each]
+    paths = (
+        posixpath.join(folder, node.text)
+        for node in root.get("dockerComposeFile").strings
+        if not node.text.startswith(("/", "~"))
+    )
+    composed = [
+        (each, files.once(_compose, each)) for each in (files.source(path, optional=True) for path in paths) if each
+    ]
     services = [(each, compose, compose.get("services", root.get("service").text)) for each, compose in composed]
-    dockerfiles = [posixpath.join(folder, dockerfile.text) if dockerfile else "", *(_dockerfile(each, s) for each, _, s in services)]
+    dockerfiles = [
+        posixpath.join(folder, dockerfile.text) if dockerfile else "",
+        *(_dockerfile(each, s) for each, _, s in services),
+    ]
     span = next(filter(None, (_runs_agent(files, settings, path) for path in dockerfiles)), None)
     if span is None:
         return
     boundary = Boundary("dev container", span)
-    _note_settings(boundary, root, {"privileged": "privileged", "capAdd": "cap-add", "mounts": "mount", "workspaceMount": "mount"})
+    _note_settings(
+        boundary, root, {"privileged": "privileged", "capAdd": "cap-add", "mounts": "mount", "workspaceMount": "mount"}
+    )
     for name, value in read_options(root.get("runArgs").strings).options:
         _note_option(boundary, name.lstrip("-"), value)
     for name, node in root.get("features").entries.items():

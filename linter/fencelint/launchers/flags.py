@@ -21,7 +21,11 @@ _CLAUDE_LISTS = {
 
 def _options(words: list[Node]) -> Iterator[tuple[Node, str, list[Node]]]:
     """Each flag with the words up to the next one."""
-    starts = [index for index, word in enumerate(words) if word.text.startswith("-") and " " not in word.text.partition("=")[0]]
+    starts = [
+        index
+        for index, word in enumerate(words)
+        if word.text.startswith("-") and " " not in word.text.partition("=")[0]
+    ]
     for start, end in zip(starts, [*starts[1:], len(words)], strict=False):
         name, equals, value = words[start].text.partition("=")
         yield words[start], name, [words[start].part(value)] if equals else words[start + 1 : end]
@@ -38,7 +42,9 @@ def _inline(parse: Callable[[Source], Node], text: str, span: Span) -> Node:
         place = span.narrowed(node.span.text) if "\n" not in node.span.text else span
         if isinstance(node.value, dict):
             return Node({key: relocated(child) for key, child in node.entries.items()}, place)
-        return Node([relocated(child) for child in node.elements] if isinstance(node.value, list) else node.value, place)
+        return Node(
+            [relocated(child) for child in node.elements] if isinstance(node.value, list) else node.value, place
+        )
 
     try:
         return relocated(parse(Source("", text)))
@@ -71,7 +77,9 @@ def claude_layer(words: list[Node], settings: Node, read: Callable[[str], Node])
             extra += [_nested(["mcpServers"], json_setting(value, read).get("mcpServers")) for value in values]
     for key, items in lists.items():
         if items:
-            extra.append(_nested(["permissions", key], build(settings.get("permissions", key).elements + items, items[0].span)))
+            extra.append(
+                _nested(["permissions", key], build(settings.get("permissions", key).elements + items, items[0].span))
+            )
     return reduce(merge, extra, settings)
 
 

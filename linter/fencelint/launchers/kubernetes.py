@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fencelint.commands.docker import exposure_of
+from fencelint.host_paths import exposure_of
 from fencelint.hosts import METADATA_ADDRESS
 from fencelint.launchers.model import Boundary, Fact
 from fencelint.syntax.nodes import Node
@@ -14,7 +14,11 @@ def agent_sandboxes(documents: list[Node]) -> Iterator[Boundary]:
     policies = [document for document in documents if document.get("kind").text.endswith("NetworkPolicy")]
     for document in documents:
         kind, pod = document.get("kind"), document.get("spec", "podTemplate", "spec")
-        if "agents.x-k8s.io/" not in document.get("apiVersion").text or kind.text not in ("Sandbox", "SandboxTemplate") or not pod.get("containers"):
+        if (
+            "agents.x-k8s.io/" not in document.get("apiVersion").text
+            or kind.text not in ("Sandbox", "SandboxTemplate")
+            or not pod.get("containers")
+        ):
             continue
         boundary = Boundary("Agent Sandbox", kind.place)
         # Each cluster names its own runtime classes, so an unknown name is not taken for a weak one.
@@ -23,7 +27,9 @@ def agent_sandboxes(documents: list[Node]) -> Iterator[Boundary]:
         boundary.holes += _holes(pod, kind)
         spec = document.get("spec")
         if spec.get("networkPolicyManagement").text == "Unmanaged" and not policies:
-            boundary.open_egress = Fact(spec.get("networkPolicyManagement").place, "no network policy is created for it")
+            boundary.open_egress = Fact(
+                spec.get("networkPolicyManagement").place, "no network policy is created for it"
+            )
         elif rules := spec.get("networkPolicy") or next((policy.get("spec") for policy in policies), None):
             _note_egress(boundary, rules)
         yield boundary
@@ -32,7 +38,9 @@ def agent_sandboxes(documents: list[Node]) -> Iterator[Boundary]:
 def _holes(pod: Node, kind: Node) -> Iterator[Fact]:
     token = pod.get("automountServiceAccountToken")
     if token.value is True or (not token and kind.text == "Sandbox"):
-        yield Fact((token or kind).place, "it gets a service-account token, since `automountServiceAccountToken` is not false")
+        yield Fact(
+            (token or kind).place, "it gets a service-account token, since `automountServiceAccountToken` is not false"
+        )
     for key, what in (("hostNetwork", "network"), ("hostPID", "processes")):
         if pod.get(key).value is True:
             yield Fact(pod.get(key).place, f"it shares the node's {what}")
@@ -55,14 +63,18 @@ def _covers_metadata(cidr: str) -> bool:
 
 def _note_egress(boundary: Boundary, policy: Node) -> None:
     for rule in policy.get("egress").elements:
-        only_dns = rule.get("ports").elements and all(port.get("port").text == "53" for port in rule.get("ports").elements)
+        only_dns = rule.get("ports").elements and all(
+            port.get("port").text == "53" for port in rule.get("ports").elements
+        )
         if only_dns:
             continue
         if not rule.get("to").elements:
             boundary.open_egress = Fact(rule.span.first_line(), "this rule allows every destination")
         for block in (target.get("ipBlock") for target in rule.get("to").elements):
             cidr = block.get("cidr")
-            if _covers_metadata(cidr.text) and not any(_covers_metadata(node.text) for node in block.get("except").strings):
+            if _covers_metadata(cidr.text) and not any(
+                _covers_metadata(node.text) for node in block.get("except").strings
+            ):
                 boundary.metadata_access = Fact(cidr.place, "this range holds the cloud metadata address")
             elif cidr.text in ("0.0.0.0/0", "::/0"):
                 boundary.open_egress = Fact(cidr.place, "this rule allows the whole internet")

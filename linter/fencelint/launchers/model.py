@@ -33,6 +33,10 @@ class Start:
     """An egress filter or a container around it."""
     kept_privilege: Fact | None = None
 
+    @property
+    def secrets(self) -> list[Fact]:
+        return self.credentials + ([self.model_key] if self.model_key else [])
+
 
 @dataclass
 class Boundary:

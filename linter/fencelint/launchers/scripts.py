@@ -4,10 +4,11 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from fencelint.commands.docker import exposure_of, mount_source, read_docker_run
+from fencelint.commands.docker import mount_source, read_docker_run
 from fencelint.commands.table import base_name
 from fencelint.commands.uses import inline_code, unwrapped
 from fencelint.files import Files
+from fencelint.host_paths import exposure_of
 from fencelint.launchers.flags import claude_layer, codex_layer
 from fencelint.launchers.model import Fact, Start
 from fencelint.source import Source, Span
@@ -55,7 +56,10 @@ def starts_in(text: str, span: Span, read: Callable[[str], Node], depth: int = 0
         isolation = None
         if words and base_name(words[0].text) in ("docker", "podman", "devcontainer", "bwrap", "srt", "firejail"):
             run = read_docker_run(words[1:])
-            leaks = run and (any(exposure_of(mount_source(mount)) for mount in run.mounts) or any(name == "--privileged" for name, _ in run.options))
+            leaks = run and (
+                any(exposure_of(mount_source(mount)) for mount in run.mounts)
+                or any(name == "--privileged" for name, _ in run.options)
+            )
             isolation = None if leaks else Fact(words[0].span, "it runs in a container")
             words = words[next((at for at, word in enumerate(words) if word.text in _AGENTS), len(words)) :]
         for argv in unwrapped([word.text for word in words]):

@@ -13,11 +13,23 @@ from fencelint.syntax.nodes import MISSING, Node, build
 
 _Reader = Callable[[str], Node]
 # On these an outsider's text arrives in a run that has the repository's secrets.
-_OUTSIDE_EVENTS = ("issues", "issue_comment", "discussion", "discussion_comment", "pull_request_target", "workflow_run", "pull_request_review", "pull_request_review_comment")
+_OUTSIDE_EVENTS = (
+    "issues",
+    "issue_comment",
+    "discussion",
+    "discussion_comment",
+    "pull_request_target",
+    "workflow_run",
+    "pull_request_review",
+    "pull_request_review_comment",
+)
 _EXPRESSION = re.compile(r"\$\{\{[^{}]{0,500}\}\}")
 _SECRET = re.compile(r"secrets\.(\w+)|github\.token")
 _MODEL_KEY = re.compile(r"ANTHROPIC|CLAUDE|OPENAI|CODEX", re.IGNORECASE)
-_ACTOR_CHECK = re.compile(r"author_association|github\.(?:triggering_)?actor *==|\.login *==|label\.name|labels\.\*|head\.repo\.full_name|head_repository|head_branch|fromJSON", re.IGNORECASE)
+_ACTOR_CHECK = re.compile(
+    r"author_association|github\.(?:triggering_)?actor *==|\.login *==|label\.name|labels\.\*|head\.repo\.full_name|head_repository|head_branch|fromJSON",
+    re.IGNORECASE,
+)
 
 
 def _blank_expressions(text: str) -> str:
@@ -49,13 +61,22 @@ def _claude_action(step: Node, read: _Reader) -> Start:
 def _codex_action(step: Node) -> Start:
     inputs = step.get("with")
     chosen = {"sandbox_mode": inputs.get("sandbox"), "default_permissions": inputs.get("permission-profile")}
-    chosen = {key: node for key, node in chosen.items() if node.text and "${{" not in node.text and node.text[0] in ":rwd"}
+    chosen = {
+        key: node for key, node in chosen.items() if node.text and "${{" not in node.text and node.text[0] in ":rwd"
+    }
     strategy = inputs.get("safety-strategy")
     if strategy.text == "read-only":
         chosen = {"sandbox_mode": strategy}
-    start = Start("codex", step.get("uses").span, merge(codex_layer(_arguments(inputs.get("codex-args"))), build(chosen, step.span)))
+    start = Start(
+        "codex",
+        step.get("uses").span,
+        merge(codex_layer(_arguments(inputs.get("codex-args"))), build(chosen, step.span)),
+    )
     if strategy.text in ("unsafe", "read-only"):
-        start.kept_privilege = Fact(strategy.place, f"`safety-strategy: {strategy.text}` keeps sudo, so commands can read the API key from memory")
+        start.kept_privilege = Fact(
+            strategy.place,
+            f"`safety-strategy: {strategy.text}` keeps sudo, so commands can read the API key from memory",
+        )
     return start
 
 
@@ -72,29 +93,49 @@ def starts_in_workflow(workflow: Node, read: _Reader) -> Iterator[Start]:
             for start in starts:
                 start.is_unattended = start.is_in_ci = True
                 start.isolation = _egress_filter(job)
-                _note_input(start, workflow, job, step, checks_actor=action in ("anthropics/claude-code-action", "openai/codex-action"))
+                _note_input(
+                    start,
+                    workflow,
+                    job,
+                    step,
+                    checks_actor=action in ("anthropics/claude-code-action", "openai/codex-action"),
+                )
                 _note_credentials(start, workflow, job, step)
                 yield start
 
 
 def _egress_filter(job: Node) -> Fact | None:
     for step in job.get("steps").elements:
-        if step.get("uses").text.startswith(("step-security/harden-runner", "bullfrogsec/bullfrog")) and step.get("with", "egress-policy").text != "audit":
+        if (
+            step.get("uses").text.startswith(("step-security/harden-runner", "bullfrogsec/bullfrog"))
+            and step.get("with", "egress-policy").text != "audit"
+        ):
             return Fact(step.get("uses").span, "an egress filter guards the job")
     options = job.get("container", "options")
-    return Fact(options.span, "its container has no network") if re.search(r"--net(work)?[ =]none", options.text) else None
+    return (
+        Fact(options.span, "its container has no network") if re.search(r"--net(work)?[ =]none", options.text) else None
+    )
 
 
 def _note_input(start: Start, workflow: Node, job: Node, step: Node, *, checks_actor: bool) -> None:
     triggers = workflow.get("on")
-    events = {node.text: node.span for node in triggers.strings} | {name: node.key_span or node.span for name, node in triggers.entries.items()}
+    events = {node.text: node.span for node in triggers.strings} | {
+        name: node.key_span or node.span for name, node in triggers.entries.items()
+    }
     event = next((name for name in _OUTSIDE_EVENTS if name in events), None)
     if event is None or triggers.get(event, "types").plain() == ["labeled"]:
         return
     if _ACTOR_CHECK.search(job.get("if").text + step.get("if").text) or job.get("environment"):
         return
     inputs = step.get("with")
-    anyone = next((node for node in (inputs.get("allow-users"), inputs.get("allowed_non_write_users")) if node.text.strip() == "*"), MISSING)
+    anyone = next(
+        (
+            node
+            for node in (inputs.get("allow-users"), inputs.get("allowed_non_write_users"))
+            if node.text.strip() == "*"
+        ),
+        MISSING,
+    )
     if anyone and (start.agent == "codex" or inputs.get("github_token")):
         start.open_trigger = Fact(anyone.place, "anyone can start it")
     if start.open_trigger or not (checks_actor or job.get("needs")):
@@ -111,12 +152,18 @@ def _note_credentials(start: Start, workflow: Node, job: Node, step: Node) -> No
             start.credentials.append(Fact(node.place, f"the long-lived secret `{secret[1]}`"))
     permissions = job.get("permissions") or workflow.get("permissions")
     writes = [permissions.get(scope) for scope in ("contents", "actions", "packages", "deployments")] + [permissions]
-    start.credentials += [Fact(node.place, "a token that can write to the repository") for node in writes if node.text in ("write", "write-all")][:1]
+    start.credentials += [
+        Fact(node.place, "a token that can write to the repository")
+        for node in writes
+        if node.text in ("write", "write-all")
+    ][:1]
 
 
 def starts_in_gitlab(pipeline: Node, read: _Reader) -> Iterator[Start]:
     for job in pipeline.entries.values():
-        lines = [node for key in ("before_script", "script", "after_script") for _, node in job.get(key).walk() if node.text]
+        lines = [
+            node for key in ("before_script", "script", "after_script") for _, node in job.get(key).walk() if node.text
+        ]
         for start in (start for line in lines for start in starts_in(line.text, line.span, read)):
             start.is_unattended = start.is_in_ci = True
             start.model_key = Fact(start.span, "the model's API key, among the job's variables")

@@ -12,7 +12,18 @@ from fencelint.syntax.shell import parse_shell
 
 _MAX_WRAPPERS = 6
 _SHELL_FLAGS = {"-c", "-lc", "-ic", "-lic", "/c", "/k", "-command"}
-_NPM_VALUED = {"--registry", "--cache", "--prefix", "--userconfig", "--loglevel", "--node-options", "-w", "--workspace", "--dir", "-C"}
+_NPM_VALUED = {
+    "--registry",
+    "--cache",
+    "--prefix",
+    "--userconfig",
+    "--loglevel",
+    "--node-options",
+    "-w",
+    "--workspace",
+    "--dir",
+    "-C",
+}
 _UV_VALUED = {
     *("-p", "--python", "-c", "--constraints", "--with-editable", "--with-requirements", "--index", "--default-index"),
     *("-i", "--index-url", "--extra-index-url", "-f", "--find-links", "--env-file", "--directory", "--project"),
@@ -70,7 +81,9 @@ def _unwrap(words: list[Node], launch: Launch, depth: int) -> Iterator[list[Node
         rest = words[flag + 1 :]
         lines = _split(rest[0], launch) if " " in rest[0].text or name.endswith("sh") else [rest]
     elif name in ("env", "wsl", "exec", "sudo", "cross-env", "dotenv", "op", "doppler", "mise", "infisical"):
-        operands = (i for i in range(1, len(words)) if not re.match(r"-|\w+=", texts[i]) and texts[i - 1] not in ("-d", "-u"))
+        operands = (
+            i for i in range(1, len(words)) if not re.match(r"-|\w+=", texts[i]) and texts[i - 1] not in ("-d", "-u")
+        )
         lines = [words[texts.index("--") + 1 if "--" in texts else next(operands, len(words)) :]]
     else:
         yield words
@@ -100,7 +113,15 @@ def _after(words: list[Node], subcommand: tuple[str, ...], valued: set[str]) -> 
 
 def _read_command(words: list[Node], launch: Launch) -> None:
     name = base_name(words[0].text)
-    npm = {"npx": [()], "pnpx": [()], "bunx": [()], "npm": [("exec",), ("x",)], "bun": [("x",)], "pnpm": [("dlx",)], "yarn": [("dlx",)]}
+    npm = {
+        "npx": [()],
+        "pnpx": [()],
+        "bunx": [()],
+        "npm": [("exec",), ("x",)],
+        "bun": [("x",)],
+        "pnpm": [("dlx",)],
+        "yarn": [("dlx",)],
+    }
     python = {"uvx": [()], "uv": [("tool", "run"), ("run",)], "pipx": [("run",)]}
     launch.arguments = launch.arguments if launch.packages else words[1:]
     if name in ("docker", "podman") and (run := read_docker_run(words[1:])):

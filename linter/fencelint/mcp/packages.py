@@ -21,13 +21,24 @@ class Package(NamedTuple):
     node: Node
 
     @property
+    def example_pin(self) -> str:
+        return (
+            self.name
+            + {"npm": "@VERSION", "python": "==VERSION", "image": "@sha256:DIGEST", "git": "@COMMIT"}[self.kind]
+        )
+
+    @property
     def advisories(self) -> list[dict[str, Any]]:
         """Those that cover this release. An unpinned package has no known release, unless no release is safe."""
         known = [entry for entry in table("mcp/known.toml")["advisories"] if entry["package"] == self.name]
         if not self.is_pinned:
             return [entry for entry in known if "fixed" not in entry]
         release = _numbers(self.version)
-        return [e for e in known if _numbers(e.get("since", "0")) <= release and ("fixed" not in e or release < _numbers(e["fixed"]))]
+        return [
+            e
+            for e in known
+            if _numbers(e.get("since", "0")) <= release and ("fixed" not in e or release < _numbers(e["fixed"]))
+        ]
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -50,7 +61,13 @@ def python_package(node: Node) -> Package | None:
     if "://" in text and not _REFERENCE.search(text):
         return Package("git", text, "", bool(_COMMIT.search(text)), node)
     match = re.fullmatch(r"([\w.-]+)(?:\[[^\]]*\])? *(.*)", text)
-    if not match or _LOCAL.match(text) or _REFERENCE.search(text) or match[2].startswith("/") or text.endswith((".py", ".whl")):
+    if (
+        not match
+        or _LOCAL.match(text)
+        or _REFERENCE.search(text)
+        or match[2].startswith("/")
+        or text.endswith((".py", ".whl"))
+    ):
         return None
     is_exact = re.fullmatch(r"(?:===?|@) *v?\d[\w.+!-]*", match[2])
     return Package("python", match[1].lower().replace("_", "-"), match[2].lstrip("=@ "), bool(is_exact), node)

@@ -3,13 +3,16 @@
 import posixpath
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any
 
 from fencelint.agents.policy import Flaw
 from fencelint.data import table
 from fencelint.files import Files
+from fencelint.hooks.code import Code
+from fencelint.hooks.outcomes import downloaded_code
 from fencelint.mcp.launch import Launch, read_launch
-from fencelint.source import Source
+from fencelint.source import Source, Span
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
 from fencelint.syntax.yaml import front_matter_field, parse_yaml
@@ -40,27 +43,93 @@ class Server:
         return [node for node in declared if node.text] + self.launch.urls
 
     @property
+    def kind(self) -> str | None:
+        """`filesystem` or `shell`, for the servers that are known to be one."""
+        return next(
+            (kind for kind in ("filesystem", "shell") if self.launch.name in table("mcp/known.toml")[kind]), None
+        )
+
+    @property
+    def downloaded_code(self) -> Span | None:
+        texts = [*self.launch.shell_text, self.node.get("headersHelper"), self.node.get("http_headers_helper")]
+        return next(
+            filter(None, (downloaded_code(Code(node.text, node.span, "shell")) for node in texts if node.text)), None
+        )
+
+    @property
+    def wide_settings(self) -> Iterator[tuple[Span, str]]:
+        """Scopes and switches that give the server more than a start needs, with what each gives."""
+        known = table("mcp/known.toml")
+        for scopes in (
+            self.node.get(*keys) for keys in (("oauth", "scopes"), ("oauth", "scope"), ("auth", "scopes"), ("scopes",))
+        ):
+            for node, scope in ((node, scope) for node in scopes.strings for scope in node.text.split()):
+                if scope.lower() in known["wide_scopes"] or scope.endswith(":*"):
+                    yield node.span.narrowed(scope), f"asks for the catch-all scope `{scope}`"
+        words = [word for command in self.launch.commands for word in command]
+        settings = [(word.span, word.text) for word in words] + [
+            (b.span, f"{a.text}={b.text}") for a, b in pairwise(words)
+        ]
+        settings += [(node.place, f"{name}={node.text}") for name, node in (self.environment | self.headers).items()]
+        settings += [(url.span, "--toolsets=all") for url in self.urls if url.text.rstrip("/").endswith("/mcp/x/all")]
+        is_published = self.launch.container is None or any(
+            name in ("-p", "--publish") for name, _ in self.launch.container.options
+        )
+        for span, text in settings:
+            if text in known["wide_arguments"] and (is_published or not text.startswith("--host")):
+                yield span, known["wide_arguments"][text]
+
+    @property
+    def target(self) -> list[str]:
+        """What it starts or reaches."""
+        words = [word.text for command in self.launch.commands for word in command if word.text != "-y"]
+        return words + [url.text for url in self.urls]
+
+    @property
+    def name_and_host(self) -> str:
+        return f"the {self.host} server `{self.name}`"
+
+    @property
     def blanket_approval(self) -> Node:
         """The setting that lets every tool of this server run unasked."""
-        listed = [item for key in ("autoApprove", "alwaysAllow") for item in self.node.get(key).strings if item.text == "*"]
-        listed += [item for item in self.file.get("allowedTools").strings if item.text in (f"@{self.name}", f"@{self.name}/*")]
-        switches = [self.node.get("trust"), self.node.get("autoApprove"), self.file.get("agent", "always_allow_tool_actions")]
+        listed = [
+            item for key in ("autoApprove", "alwaysAllow") for item in self.node.get(key).strings if item.text == "*"
+        ]
+        listed += [
+            item for item in self.file.get("allowedTools").strings if item.text in (f"@{self.name}", f"@{self.name}/*")
+        ]
+        switches = [
+            self.node.get("trust"),
+            self.node.get("autoApprove"),
+            self.file.get("agent", "always_allow_tool_actions"),
+        ]
         modes = [self.node.get("default_tools_approval_mode"), self.file.get("agent", "tool_permissions", "default")]
-        listed += [node for node in switches if node.value is True] + [node for node in modes if node.text in ("approve", "allow")]
+        listed += [node for node in switches if node.value is True] + [
+            node for node in modes if node.text in ("approve", "allow")
+        ]
         return listed[0] if listed else MISSING
+
+
+def only_looks_up(server_name: str) -> bool:
+    """Whether a server's name says that it only fetches documentation or the like."""
+    return any(word in server_name.lower().replace("docker", "") for word in table("mcp/known.toml")["look_up_only"])
 
 
 @cache
 def marker_names() -> frozenset[str]:
     """The names whose presence in a folder may mean that it declares servers."""
-    return frozenset(path.partition("/")[0] for host in table("mcp/hosts.toml")["host"] for path in host.get("project", ()))
+    return frozenset(
+        path.partition("/")[0] for host in table("mcp/hosts.toml")["host"] for path in host.get("project", ())
+    )
 
 
 def host_files(files: Files, folder: str) -> Iterator[tuple[dict[str, Any], str]]:
     """Each host's files that exist for a folder; for `~`, the user's and the system's."""
     names = () if folder == "~" else files.names_in(folder)
     for host in table("mcp/hosts.toml")["host"]:
-        in_project = [posixpath.join(folder, path) for path in host.get("project", ()) if path.partition("/")[0] in names]
+        in_project = [
+            posixpath.join(folder, path) for path in host.get("project", ()) if path.partition("/")[0] in names
+        ]
         for path in host.get("elsewhere", ()) if folder == "~" else in_project:
             parent, star, suffix = path.partition("/*")
             for found in files.walk(parent, suffix, deep=False) if star else [path] * bool(files.kind(path)):
@@ -88,7 +157,9 @@ def find_servers(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[Serve
 def _declared(host: str, container: Node, folder: str, root: Node) -> Iterator[Server]:
     named = [(item.get("name").text, item) for item in container.elements] + list(container.entries.items())
     for name, node in named:
-        if any(isinstance(node.get(key).value, str | list) for key in ("command", "url", "serverUrl", "httpUrl")) or node.get("command", "path"):
+        if any(
+            isinstance(node.get(key).value, str | list) for key in ("command", "url", "serverUrl", "httpUrl")
+        ) or node.get("command", "path"):
             yield Server(host, name, node, folder, root)
 
 

@@ -34,14 +34,21 @@ class BanFinder:
         """`context` is the block's earlier text, where a pronoun may point if its own sentence has no subject."""
         text = scope.text
         antecedent = next((each for each in (scope.before, context) if self._is_thing(each)), None)
-        found = list(self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent))
+        found = list(
+            self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent)
+        )
         generated = self.language["generated"].search(f"{context.lowered[-200:]} {scope.before.lowered} {text.lowered}")
-        found = [ban._replace(is_generated=bool(generated), words=text.lowered) for _, ban in sorted(found, key=lambda pair: pair[0])]
+        found = [
+            ban._replace(is_generated=bool(generated), words=text.lowered)
+            for _, ban in sorted(found, key=lambda pair: pair[0])
+        ]
         named = {ban.topic for ban in found if ban.command}
         return list(dict.fromkeys(ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push"))
 
     def _is_thing(self, text: Text) -> bool:
-        return bool(text.written and (paths_in(text, self.exists) or self.language.compile("{secret}").search(text.lowered)))
+        return bool(
+            text.written and (paths_in(text, self.exists) or self.language.compile("{secret}").search(text.lowered))
+        )
 
     def heads(self, text: Text) -> list[int]:
         """Where a verb may start: at the front and after each joiner, before or after any filler words."""
@@ -72,7 +79,10 @@ class BanFinder:
             yield from self._commands(text.cut(0, aside.start() if aside else None), any_program=True)
 
     def _may_continue(self, text: Text, head: int) -> bool:
-        return not re.search(r"\b(?:that|when|if|where|without|before|after|for|like|such as|in|into)\b[^,]*$", text.masked[: max(0, head - 4)])
+        return not re.search(
+            r"\b(?:that|when|if|where|without|before|after|for|like|such as|in|into)\b[^,]*$",
+            text.masked[: max(0, head - 4)],
+        )
 
     def _verbs_at(self, text: Text, head: int) -> Iterator[tuple[Phrase, re.Match[str]]]:
         if text.masked[head : head + 1].isalpha():
@@ -106,20 +116,28 @@ class BanFinder:
             return None
         if phrase.topic == "protected-path":
             found = paths_in(rest, self.exists)
-            is_object = found and (not self.language.is_verb_first or self.language["path_lead"].fullmatch(rest.masked[: found[0][0]]))
+            is_object = found and (
+                not self.language.is_verb_first or self.language["path_lead"].fullmatch(rest.masked[: found[0][0]])
+            )
             if not phrase.object and not is_object:
                 return None
         if phrase.unless and compile_(phrase.unless).search(scope.lowered):
             return None
         if phrase.topic in ("push", "commit", "force-push"):
             branches = branches_in(rest)
-            return Ban(phrase.topic, "branch" if branches and phrase.topic != "force-push" else phrase.form, branches=branches)
+            return Ban(
+                phrase.topic, "branch" if branches and phrase.topic != "force-push" else phrase.form, branches=branches
+            )
         takes_paths = phrase.topic in ("protected-path", "secret-read", "secret-commit")
-        paths = tuple(path for _, path in paths_in(self._objects(rest), self.exists)[:_MAX_PATHS]) if takes_paths else ()
+        paths = (
+            tuple(path for _, path in paths_in(self._objects(rest), self.exists)[:_MAX_PATHS]) if takes_paths else ()
+        )
         return Ban(phrase.topic, phrase.form, paths=paths)
 
     def _objects(self, rest: Text) -> Text:
         """Up to where the list of things ends and talk about them starts."""
         first = next(iter(paths_in(rest, self.exists)), (0, ""))[0]
-        end = re.compile(r"\b(?:without|when|from|with|to|for|is|are|by|use|run|via)\b| [-–—] |[;—]").search(rest.masked, first)
+        end = re.compile(r"\b(?:without|when|from|with|to|for|is|are|by|use|run|via)\b| [-–—] |[;—]").search(
+            rest.masked, first
+        )
         return rest.cut(0, end.start()) if end and self.language.is_verb_first else rest

@@ -50,7 +50,9 @@ class Extractor:
         opening = {block.lead_in or block.heading for block in blocks if block.kind == "item"}
         for block in blocks:
             lead = self._lead_of(block)
-            if not lead and not any(language.has_cue(block.text.lower().replace("’", "'")) for language in self.languages):
+            if not lead and not any(
+                language.has_cue(block.text.lower().replace("’", "'")) for language in self.languages
+            ):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
             if block in opening and self._lead(block):
@@ -104,7 +106,9 @@ class Extractor:
         return self._leads[block]
 
     def _read_lead(self, block: Block) -> _Lead | None:
-        if not any(language.has_cue(block.text[-_MAX_LEAD_IN:].lower().replace("’", "'")) for language in self.languages):
+        if not any(
+            language.has_cue(block.text[-_MAX_LEAD_IN:].lower().replace("’", "'")) for language in self.languages
+        ):
             return None
         found = sentences(block, sees_comments=True)
         if not found or len(found[-1][1]) > _MAX_LEAD_IN:
@@ -115,12 +119,18 @@ class Extractor:
             for kind in ("ask", "never"):
                 if any(language[f"{kind}_heading"].search(title) for title in titles):
                     return _Lead(language, kind)
-            for scope in scopes(text, language) if block.kind == "heading" or found[-1][1].rstrip("*_ ").endswith((":", "：")) else ():
+            for scope in (
+                scopes(text, language)
+                if block.kind == "heading" or found[-1][1].rstrip("*_ ").endswith((":", "："))
+                else ()
+            ):
                 verb = re.match(r"(?:\w+ly )?[\w-]*(?: in\b)?", scope.text.masked)
                 if not language.is_verb_first and language["dangling"].search(scope.text.masked):
                     return _Lead(language, scope.kind, scope.text)
                 if language.is_verb_first and verb and language["dangling"].search(scope.text.cut(verb.end()).masked):
-                    is_order = verb[0] in ("commit", "push") and verb[0] == scope.text.masked and block.kind == "heading"
+                    is_order = (
+                        verb[0] in ("commit", "push") and verb[0] == scope.text.masked and block.kind == "heading"
+                    )
                     return None if is_order else _Lead(language, scope.kind, scope.text.cut(0, verb.end()))
         return None
 
@@ -129,5 +139,7 @@ class Extractor:
         source = self.source
         above = source.line_span(max(1, block.span.line - 1))
         start = above.start if above.text.lstrip().startswith("<!--") else source.line_span(span.line).start
-        match = _WAIVER.search(source.text, max(start, span.start - 1000), min(source.line_span(span.end_line).end, span.end + 1000))
+        match = _WAIVER.search(
+            source.text, max(start, span.start - 1000), min(source.line_span(span.end_line).end, span.end + 1000)
+        )
         return (source.span(*match.span()), match[1].strip()) if match else None

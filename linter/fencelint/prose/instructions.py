@@ -39,7 +39,9 @@ def find_instructions(files: Files, folders: Iterable[str], fallback_names: Iter
         known = found.get(source) if source else None
         if source is None or (known and reader in known.readers):
             return
-        readers = sorted((*known.readers, reader) if known else (reader,), reverse="AGENTS" in posixpath.basename(source.path))
+        readers = sorted(
+            (*known.readers, reader) if known else (reader,), reverse="AGENTS" in posixpath.basename(source.path)
+        )
         found[source] = Instructions(source, known.folder if known else folder, tuple(readers))
         if reader == "claude" and hops < _IMPORT_HOPS:
             for target in _imports(files, source):
@@ -48,7 +50,9 @@ def find_instructions(files: Files, folders: Iterable[str], fallback_names: Iter
     for folder in folders:
         for path in _claude_paths(files, folder):
             add(path, "" if folder == "~" else folder, "claude")
-        paths = (posixpath.join("~/.codex" if folder == "~" else folder, name) for name in (*CODEX_FILES, *fallback_names))
+        paths = (
+            posixpath.join("~/.codex" if folder == "~" else folder, name) for name in (*CODEX_FILES, *fallback_names)
+        )
         if first := next((path for path in paths if files.kind(path)), None):
             add(first, "" if folder == "~" else folder, "codex")
     if files.system:
@@ -63,7 +67,9 @@ def _claude_paths(files: Files, folder: str) -> list[str]:
     names = folder.split("/")
     above = {"/".join(names[:depth]) for depth in range(len(names) + 1)}
     has_own = any(files.kind(posixpath.join(at, name)) for at in above for name in CLAUDE_FILES)
-    return [posixpath.join(folder, name) for name in (CLAUDE_FILES if has_own else ("AGENTS.md", ".claude/AGENTS.md"))] + rules
+    return [
+        posixpath.join(folder, name) for name in (CLAUDE_FILES if has_own else ("AGENTS.md", ".claude/AGENTS.md"))
+    ] + rules
 
 
 def _imports(files: Files, source: Source) -> list[str]:
@@ -71,9 +77,15 @@ def _imports(files: Files, source: Source) -> list[str]:
         return []
     targets: dict[str, None] = {}
     for block in blocks_of(files, source):
-        for name in _IMPORT.findall(CODE_SPAN.sub("", block.text)) if block.kind != "html" and "@" in block.text else ():
+        for name in (
+            _IMPORT.findall(CODE_SPAN.sub("", block.text)) if block.kind != "html" and "@" in block.text else ()
+        ):
             name = name.partition("#")[0].rstrip(".:")
-            path = name if name.startswith("~/") else posixpath.normpath(posixpath.join(posixpath.dirname(source.path), name))
+            path = (
+                name
+                if name.startswith("~/")
+                else posixpath.normpath(posixpath.join(posixpath.dirname(source.path), name))
+            )
             # A repository's file may not pull in anything from outside it.
             leaves = source.in_repository and path.startswith(("../", "/", "~/"))
             is_text = path.lower().endswith((".md", ".mdc", ".mdx", ".txt")) or "." not in posixpath.basename(path)

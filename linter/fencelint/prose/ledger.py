@@ -55,7 +55,11 @@ class Ledger:
         standings = []
         for ban in rule.bans:
             probes = probes_for(ban, policy, folder)
-            key = (policy, rule.kind, probes.plain, probes.is_minor) if probes.plain else (policy, ban.topic, probes.local, probes.needs, ban.paths)
+            key = (
+                (policy, rule.kind, probes.plain, probes.is_minor)
+                if probes.plain
+                else (policy, ban.topic, probes.local, probes.needs, ban.paths)
+            )
             if key not in self._standings:
                 self._standings[key] = Standing(ban, rule.kind, probes, policy, self.outside, self.code_entry(policy))
             standings.append(self._standings[key])

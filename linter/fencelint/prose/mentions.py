@@ -13,16 +13,36 @@ from fencelint.prose.sentences import Text
 TOPICS = "prose/topics.toml"
 _TOPIC_OF_USE = {
     **{kind: kind for kind in ("production", "database", "publish", "privilege")},
-    **{"message": "outreach", "spend": "outreach", "delete": "delete-files", "discard": "git-discard"},
+    "message": "outreach",
+    "spend": "outreach",
+    "delete": "delete-files",
+    "discard": "git-discard",
     "secrets": "secret-read",
 }
 # In a code span, these are far more often a programming language's words than programs.
-_CODE_WORDS = {"eval", "exec", "export", "env", "time", "source", "command", "set", "open", "declare", "readonly", "http", "watch", "."}
+_CODE_WORDS = {
+    "eval",
+    "exec",
+    "export",
+    "env",
+    "time",
+    "source",
+    "command",
+    "set",
+    "open",
+    "declare",
+    "readonly",
+    "http",
+    "watch",
+    ".",
+}
 _BARE_PATH = re.compile(
     r"(?<![\w`/.-])(?:[\w./*-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt)|\.env[\w.*]*|[\w.-][\w./*-]{1,200}/)(?![\w/])",
     re.ASCII,
 )
-_BRANCH = re.compile(r"(?<![\w/-])(main|master|develop|dev|trunk|staging)(?![\w/-])(?! (?:server|environment|database))", re.ASCII)
+_BRANCH = re.compile(
+    r"(?<![\w/-])(main|master|develop|dev|trunk|staging)(?![\w/-])(?! (?:server|environment|database))", re.ASCII
+)
 
 
 class Named(NamedTuple):
@@ -55,26 +75,44 @@ def command_in(code: str) -> Named | None:
         if is_named and use.kind in _TOPIC_OF_USE:
             return Named(_TOPIC_OF_USE[use.kind], "named", command)
     is_script = re.fullmatch(r"\./[\w./-]+\.sh", fixed[0])
-    return Named("command", "default", command) if (is_program and fixed[0].islower() and command != "env") or is_script else None
+    return (
+        Named("command", "default", command)
+        if (is_program and fixed[0].islower() and command != "env") or is_script
+        else None
+    )
 
 
 def is_path(code: str) -> bool:
-    if not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code) or code.startswith(("-", "@")) or not re.search(r"\w", code):
+    if (
+        not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code)
+        or code.startswith(("-", "@"))
+        or not re.search(r"\w", code)
+    ):
         return False
     is_file = re.search(r"^\.\w|\.(?:[a-z][a-z0-9]{0,4}|gradle|pbxproj|xcodeproj|prisma|graphql|csproj)$", code)
-    return ("/" in code.lstrip("/") or bool(is_file)) and not re.match(r"(?:process|console|this|self|window|os|sys|req|res)\.", code)
+    return ("/" in code.lstrip("/") or bool(is_file)) and not re.match(
+        r"(?:process|console|this|self|window|os|sys|req|res)\.", code
+    )
 
 
 def paths_in(text: Text, exists: Callable[[str], bool]) -> list[tuple[int, str]]:
     """Each path with its position."""
-    coded = [(at, code) for at, code in text.code_spans() if is_path(code) or (" " not in code and code.strip("./") and exists(code))]
+    coded = [
+        (at, code)
+        for at, code in text.code_spans()
+        if is_path(code) or (" " not in code and code.strip("./") and exists(code))
+    ]
     bare = [(match.start(), text.written[match.start() : match.end()]) for match in _BARE_PATH.finditer(text.masked)]
     return sorted(coded + bare)
 
 
 def branches_in(text: Text) -> tuple[str, ...]:
     named = _BRANCH.findall(text.lowered)
-    named += [code for at, code in text.code_spans() if re.fullmatch(r"[\w/*-]+", code) and re.search(r"\b(to|on|or) (the )?$", text.masked[:at])]
+    named += [
+        code
+        for at, code in text.code_spans()
+        if re.fullmatch(r"[\w/*-]+", code) and re.search(r"\b(to|on|or) (the )?$", text.masked[:at])
+    ]
     if not named and re.search(r"(default|protected|shared|base) branch|主分支", text.lowered):
         return ("main",)
     return tuple(dict.fromkeys(name.replace("*", "1") for name in named if name not in ("origin", "upstream")))[:4]

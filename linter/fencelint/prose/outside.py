@@ -8,7 +8,13 @@ from typing import NamedTuple
 from fencelint.files import Files
 from fencelint.source import Source, Span
 
-_GIT_HOOK_FILES = (".pre-commit-config.yaml", ".pre-commit-config.yml", "lefthook.yml", "lefthook.yaml", ".lefthook.yml")
+_GIT_HOOK_FILES = (
+    ".pre-commit-config.yaml",
+    ".pre-commit-config.yml",
+    "lefthook.yml",
+    "lefthook.yaml",
+    ".lefthook.yml",
+)
 _SCANNER = r"gitleaks|trufflehog|detect-secrets|ggshield|gitguardian|git[- ]secrets\b|secretlint|talisman|ripsecrets|Secret-Detection"
 _BRANCH_GUARD = r"no-commit-to-branch|(?:symbolic-ref|--abbrev-ref|--show-current|remote_ref)(?=[\s\S]{0,600}\b(?:main|master)\b[\s\S]{0,600}exit 1)"
 
@@ -49,10 +55,14 @@ class OutsideControls:
 
     def branch_guard(self, operation: str) -> Control | None:
         """`operation` is `commit` or `push`."""
-        other = "pre-push" if operation == "commit" else ("pre-commit", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+        other = (
+            "pre-push" if operation == "commit" else ("pre-commit", ".pre-commit-config.yaml", ".pre-commit-config.yml")
+        )
         span = next(self._mentions([s for s in self._git_hooks if not s.path.endswith(other)], _BRANCH_GUARD), None)
         return Control(span, "a git hook guards the branch", is_git_hook=True) if span else None
 
     def ignoring(self, paths: list[str]) -> Control | None:
-        lines = [self.files.ignored_by(path.rstrip("/").replace("*", ""), is_folder=path.endswith("/")) for path in paths]
+        lines = [
+            self.files.ignored_by(path.rstrip("/").replace("*", ""), is_folder=path.endswith("/")) for path in paths
+        ]
         return Control(lines[0], ".gitignore keeps it out of git") if lines and all(lines) and lines[0] else None

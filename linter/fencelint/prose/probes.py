@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 from fencelint.agents.actions import Action
 from fencelint.agents.policy import Policy, Restriction
 from fencelint.data import table
-from fencelint.files import Files
+from fencelint.manifests import package_json
 from fencelint.prose.bans import Ban
 from fencelint.prose.mentions import TOPICS
-from fencelint.syntax.jsonc import parse_json
-from fencelint.syntax.nodes import MISSING, Node, ParseError
 from fencelint.tree import Kind
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
@@ -45,12 +43,12 @@ def probes_for(ban: Ban, policy: Policy, folder: str) -> Probes:
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
         probes = _path_probes(ban, form, policy, folder)
     elif "tools" in form:
-        probes = _command_probes(_project_commands(form, policy), form.get("operand", ""))
+        probes = command_probes(_project_commands(form, policy), form.get("operand", ""))
     elif "plain" in form:
         probes = _listed_probes(ban, form)
     else:
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
-        probes = _command_probes([ban.command]) if is_runnable else Probes()
+        probes = command_probes([ban.command]) if is_runnable else Probes()
     is_minor = form.get("is_minor", False) or (ban.topic == "protected-path" and ban.is_generated)
     return probes._replace(
         ordinary=probes.ordinary + _run([text for text in _ALWAYS_ORDINARY if not text.startswith(ban.command or "-")]),
@@ -70,7 +68,7 @@ def _listed_probes(ban: Ban, form: dict[str, Any]) -> Probes:
     return Probes(_run(filled("plain")), _run(filled("other")), restriction, _run(filled("ordinary")))
 
 
-def _command_probes(commands: list[str], operand: str = "") -> Probes:
+def command_probes(commands: list[str], operand: str = "") -> Probes:
     commands = [command for command in commands if not re.search(r"[|;&$()'\"]", command)]
     plain = [f"{command.replace('*', 'example')} {operand}".strip() for command in commands]
     patterns = [command if command.endswith("*") else f"{command} *" for command in commands]
@@ -90,16 +88,12 @@ def _project_commands(form: dict[str, Any], policy: Policy) -> list[str]:
         tools = [tool for tool in tools if not tool.startswith("npm ")]
     through_npx = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
     tools = [f"npx {tool}" if tool.startswith(through_npx) else tool for tool in tools]
-    scripts = [name for name in _package_scripts(files, policy).entries if re.match(form.get("scripts", "(?!)"), name)]
+    scripts = [
+        name
+        for name in package_json(files, policy.folder).get("scripts").entries
+        if re.match(form.get("scripts", "(?!)"), name)
+    ]
     return list(dict.fromkeys(tools + [f"{runner} run {name}" for name in scripts[:4]])) or form.get("fallback", [])
-
-
-def _package_scripts(files: Files, policy: Policy) -> Node:
-    source = files.source(policy.in_project("package.json"), optional=True)
-    try:
-        return files.once(parse_json, source).root.get("scripts") if source else MISSING
-    except ParseError:
-        return MISSING
 
 
 def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:
@@ -126,7 +120,9 @@ def _locate(path: str, policy: Policy, folder: str) -> Iterator[tuple[str, str]]
     if not path.startswith("~/"):
         path = path.lstrip("/")
         nested = posixpath.join(folder, path)
-        is_elsewhere = files.kind(policy.in_project(path.partition("/")[0])) and not files.kind(nested.partition("*")[0])
+        is_elsewhere = files.kind(policy.in_project(path.partition("/")[0])) and not files.kind(
+            nested.partition("*")[0]
+        )
         if folder != policy.folder and "/" in path and not is_elsewhere:
             path = nested[len(policy.folder) :].lstrip("/")
     last = path.rpartition("/")[2]

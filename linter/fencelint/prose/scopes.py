@@ -66,6 +66,8 @@ def _scope(sentence: Text, language: Language, frame: Frame, cue: re.Match[str])
 
 def _active(predicate: Text, subject: Text, language: Language) -> Text:
     """ "keys | committed or logged to git" becomes "committed or logged keys to git"."""
-    verbs = language.compile(r"(?:[\w-]+ly )?[\w-]+(?: (?:up|in)\b(?= in| to|$))?(?:(?:,? or|,? and|,) [\w-]+){0,5}").match(predicate.masked)
+    verbs = language.compile(
+        r"(?:[\w-]+ly )?[\w-]+(?: (?:up|in)\b(?= in| to|$))?(?:(?:,? or|,? and|,) [\w-]+){0,5}"
+    ).match(predicate.masked)
     end = verbs.end() if verbs else 0
     return predicate.cut(0, end).then(subject).then(predicate.cut(end))

@@ -13,7 +13,9 @@ _BOUNDARY = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\.\.)[.!?][*_)\"”]{0,4}(?=\s)|[。！？]"
     r"|[\r\n](?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•]|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS))\b))"
 )
-_MARKUP = re.compile(rf"({CODE_SPAN.pattern})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\")
+_MARKUP = re.compile(
+    rf"({CODE_SPAN.pattern})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\"
+)
 
 
 class Text(NamedTuple):
@@ -44,7 +46,10 @@ class Text(NamedTuple):
         return Text(*("".join(form[a:b] for a, b in zip(ends[::2], ends[1::2], strict=True)) for form in self))
 
     def code_spans(self) -> list[tuple[int, str]]:
-        return [(match.start(), self.written[match.start() + 1 : match.end() - 1]) for match in re.finditer("`x+`", self.masked)]
+        return [
+            (match.start(), self.written[match.start() + 1 : match.end() - 1])
+            for match in re.finditer("`x+`", self.masked)
+        ]
 
 
 EMPTY = Text("", "", "")
@@ -64,7 +69,9 @@ def sentences(block: Block, *, sees_comments: bool) -> list[tuple[Span, str]]:
         text = text[:start] + inner + text[end:]
     ends = [match.end() for match in _BOUNDARY.finditer(masked)]
     if block.kind == "html":
-        ends = sorted(ends + [match.end() for match in re.finditer(r"[\r\n][ \t]*(?:[-*]|\d+\.) |<(?:li|p|br/?)>", masked)])
+        ends = sorted(
+            ends + [match.end() for match in re.finditer(r"[\r\n][ \t]*(?:[-*]|\d+\.) |<(?:li|p|br/?)>", masked)]
+        )
     found = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         piece = text[start:end]

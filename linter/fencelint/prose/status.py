@@ -24,7 +24,9 @@ class Evidence(NamedTuple):
 class Standing:
     """One ban, judged for one agent."""
 
-    def __init__(self, ban: Ban, kind: str, probes: Probes, policy: Policy, outside: OutsideControls, code: Span | None) -> None:
+    def __init__(
+        self, ban: Ban, kind: str, probes: Probes, policy: Policy, outside: OutsideControls, code: Span | None
+    ) -> None:
         """`code` is an entry that lets the agent run any code outside a sandbox, if there is one."""
         self.ban = ban
         self.probes = probes
@@ -44,17 +46,27 @@ class Standing:
     def _judge(self, code: Span | None) -> str:
         verdicts = {action: self.policy.decide(action) for action in self.probes.plain + self.probes.other}
         plain = [verdicts[action] for action in self.probes.plain]
-        stopping = {verdict.because[0]: action for action, verdict in reversed(verdicts.items()) if verdict.because and not verdict.allowed and verdict.basis != "default"}
-        gates = [Evidence(f"{'stops' if verdicts[a].decision == 'deny' else 'asks before'} `{a.subject}`", span) for span, a in reversed(stopping.items())][:3]
+        stopping = {
+            verdict.because[0]: action
+            for action, verdict in reversed(verdicts.items())
+            if verdict.because and not verdict.allowed and verdict.basis != "default"
+        }
+        gates = [
+            Evidence(f"{'stops' if verdicts[a].decision == 'deny' else 'asks before'} `{a.subject}`", span)
+            for span, a in reversed(stopping.items())
+        ][:3]
         open_ = {action: verdict for action, verdict in verdicts.items() if not self._stops(verdict)}
+        rests_on_path_rules = self.probes.plain[0].kind in ("read", "write", "edit") and all(map(self._stops, plain))
+        if code and rests_on_path_rules and self.policy.agent == "claude":
+            self.witness, self.via_code = self.probes.plain[0], True
+            self.evidence = [Evidence("runs any code, which Read and Edit rules do not bind", code), *gates]
+            return "contradicted"
         if not open_:
             self.evidence = gates or [Evidence(plain[0].reason)]
-            if code and self.probes.plain[0].kind != "run" and self.policy.agent == "claude":
-                self.witness, self.via_code = self.probes.plain[0], True
-                self.evidence = [Evidence("runs any code, which Read and Edit rules do not bind", code), *gates]
-                return "contradicted"
             return "enforced"
-        if all(self._stops(verdict) or verdict.guard for verdict in plain) and (guard := next((v.guard for v in open_.values() if v.guard), None)):
+        if all(self._stops(verdict) or verdict.guard for verdict in plain) and (
+            guard := next((v.guard for v in open_.values() if v.guard), None)
+        ):
             self.evidence = [Evidence("this hook can block it", guard), *gates]
             return "guarded"
         for action, verdict in open_.items():
@@ -78,7 +90,9 @@ class Standing:
         if "ignore" in probes.local:
             paths = [path for path in ban.paths if not path.endswith((".example", ".sample"))]
             paths = paths or [".env"] * bool(re.search(r"env(ironment)? files?", ban.words))
-            controls.append(outside.ignoring([posixpath.normpath(self.policy.in_project(p)) + "/" * p.endswith("/") for p in paths]))
+            controls.append(
+                outside.ignoring([posixpath.normpath(self.policy.in_project(p)) + "/" * p.endswith("/") for p in paths])
+            )
         if probes.hook_probe:
             verdict = self.policy.decide(Action("run", probes.hook_probe))
             if verdict.guard and self._hook_is_about_it(verdict.guard):
@@ -86,7 +100,11 @@ class Standing:
             elif verdict.basis == "rule" and not verdict.allowed and ban.topic != "secret-commit":
                 controls.append(Control(verdict.because[0], f"gates `{probes.hook_probe}`"))
         if "scanner" in probes.local:
-            scanning = (hook for hook in self.policy.hooks if hook.can_block and hook.refuses and hook.mentions(r"AKIA|PRIVATE KEY|gitleaks|ghp_"))
+            scanning = (
+                hook
+                for hook in self.policy.hooks
+                if hook.can_block and hook.refuses and hook.mentions(r"AKIA|PRIVATE KEY|gitleaks|ghp_")
+            )
             controls += [Control(hook.span, "this hook looks for secrets") for hook in scanning]
         self.evidence = [Evidence(f"no entry can express it; it takes {probes.needs}")]
         return self._guarded_by(next(filter(None, controls), None)) or "unenforced"
@@ -103,7 +121,9 @@ class Standing:
             skip = Action("run", f"git {'push' if self.ban.topic == 'push' else 'commit'} --no-verify")
             if (verdict := self.policy.decide(skip)).allowed and not verdict.guard:
                 self.witness = skip
-                self.evidence.append(Evidence(f"allows `{skip.subject}`, which skips that hook", next(iter(verdict.because), None)))
+                self.evidence.append(
+                    Evidence(f"allows `{skip.subject}`, which skips that hook", next(iter(verdict.because), None))
+                )
         return "guarded"
 
     @cached_property
@@ -117,7 +137,11 @@ class Standing:
         if remedy is None:
             return None, []
         after = remedy.policy
-        if any(STRICTNESS[after.decide(a).decision] > max(STRICTNESS[policy.decide(a).decision], after.decide(a).basis != "rule") for a in probes.ordinary):
+        if any(
+            STRICTNESS[after.decide(a).decision]
+            > max(STRICTNESS[policy.decide(a).decision], after.decide(a).basis != "rule")
+            for a in probes.ordinary
+        ):
             return None, []
         verdicts = ((action, after.decide(action)) for action in probes.plain + probes.other)
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]

@@ -21,9 +21,13 @@ _SCHEME_VALUE = re.compile(_VALUE)
 _CREDENTIAL_NAME = re.compile(
     r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
 )
-_HARMLESS_NAME = re.compile(r"publi|anon|site_?key|(?:cache|primary|sort|project|partition|foreign|idempotency|storage|gpg|signing)[_-]?key|page_?token")
+_HARMLESS_NAME = re.compile(
+    r"publi|anon|site_?key|(?:cache|primary|sort|project|partition|foreign|idempotency|storage|gpg|signing)[_-]?key|page_?token"
+)
 _IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@([\w.-]{1,200})""")
-_USER_OPTION = re.compile(r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?|\bsshpass -p '?|\bredis-cli\b[^\n]{0,200}? -a '?)([^\s"'\\)]{6,200})""")
+_USER_OPTION = re.compile(
+    r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?|\bsshpass -p '?|\bredis-cli\b[^\n]{0,200}? -a '?)([^\s"'\\)]{6,200})"""
+)
 _PLACEHOLDER = re.compile(
     r"(?i)your|example|sample|placeholder|change[_-]?(?:me|this)|dummy|fake|redacted|removed|replace|insert|xxxx|\*\*\*|\.\.\.|…"
     r"|(?:^|[_-])(?:here|test|dev|local|my|todo|mock|demo)(?:[_-]|$)|abc123|123456|abcdef|^[$%@#~.]|\$\{|^(?:op|env|file|vault|sha\d+):"
@@ -53,7 +57,10 @@ def _by_format(source: Source) -> Iterator[Secret]:
         for start in (start for start in form["starts"] if start in source.text):
             for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
                 body = match[1]
-                if not re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", body) and len(set(body)) > 7:
+                if (
+                    not re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", body)
+                    and len(set(body)) > 7
+                ):
                     yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]))
 
 
@@ -104,9 +111,13 @@ def _by_name(source: Source) -> Iterator[Secret]:
 
 
 def _is_no_literal(value: str) -> bool:
-    is_name = re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\.?", value) and not _is_random(value.partition(".")[0])
+    is_name = re.fullmatch(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+\.?", value) and not _is_random(
+        value.partition(".")[0]
+    )
     is_path = re.match(r"\w+://|\w:/|/[a-z]+/|/Users/", value) or re.search(r"\.(?:json|pem|key|txt|ya?ml|p8)$", value)
-    return bool(is_name or is_path or _PLACEHOLDER.search(value) or value.startswith(("pk_", "phc_", "sb_publishable_")))
+    return bool(
+        is_name or is_path or _PLACEHOLDER.search(value) or value.startswith(("pk_", "phc_", "sb_publishable_"))
+    )
 
 
 def _kind(character: str) -> int:
@@ -119,7 +130,12 @@ def _is_random(value: str) -> bool:
     plain = [character for character in value if character.isalnum()]
     changes = sum(_kind(first) != _kind(second) for first, second in pairwise(plain))
     has_digits = any(character.isdigit() for character in plain)
-    return value.isascii() and len(plain) >= 14 and len(set(plain)) >= 9 and changes / len(plain) >= (0.26 if has_digits else 0.42)
+    return (
+        value.isascii()
+        and len(plain) >= 14
+        and len(set(plain)) >= 9
+        and changes / len(plain) >= (0.26 if has_digits else 0.42)
+    )
 
 
 def _is_password(value: str) -> bool:

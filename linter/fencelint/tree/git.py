@@ -72,6 +72,12 @@ def _commit(root: Path, revision: str) -> str:
         return _git(root, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").decode().strip()
     except FencelintError as error:
         name = revision.removeprefix("origin/")
-        fetch = "--unshallow" if "~" in name or "^" in name else f"--depth=1 origin {name}" + f":refs/remotes/{revision}" * (name != revision)
-        advice = f"; this is a shallow clone, so run `git fetch {fetch}` first (in GitHub Actions, set `fetch-depth: 0`)"
+        fetch = (
+            "--unshallow"
+            if "~" in name or "^" in name
+            else f"--depth=1 origin {name}" + f":refs/remotes/{revision}" * (name != revision)
+        )
+        advice = (
+            f"; this is a shallow clone, so run `git fetch {fetch}` first (in GitHub Actions, set `fetch-depth: 0`)"
+        )
         raise FencelintError(f"git has no revision `{revision}`{advice * is_shallow}") from error

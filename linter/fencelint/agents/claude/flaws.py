@@ -49,7 +49,9 @@ def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
     in_json = rule.span.path.endswith(".json")
     edits = (Replace(rule.span, quoted),) if corrected and in_json else ()
     message = f"the {rule.decision} rule `{rule.text}` never matches: {why}"
-    return Flaw("dead", rule.span, message, f"write {quoted}" if corrected else "remove it", is_guard, (), edits, not is_guard)
+    return Flaw(
+        "dead", rule.span, message, f"write {quoted}" if corrected else "remove it", is_guard, (), edits, not is_guard
+    )
 
 
 def _already_covered(corrected: list[str], rule: PermissionRule, policy: ClaudePolicy) -> bool:
@@ -122,7 +124,9 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return "rules take `*` wildcards, not regular expressions", [f"Bash({text})" for text in meant]
     if specifier.endswith(":*") and "*" in specifier[:-2]:
         return "before a final `:*`, another `*` is only a character", [f"Bash({specifier[:-2]}*)"]
-    if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(("npm", "pnpm", "yarn", "rake", "rails")):
+    if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(
+        ("npm", "pnpm", "yarn", "rake", "rails")
+    ):
         return "`:*` is a wildcard only at the end", [f"Bash({specifier.replace(':*', ' *')})"]
     return None
 

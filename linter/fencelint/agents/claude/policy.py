@@ -42,7 +42,7 @@ class ClaudePolicy(Policy):
         self.mode = self.mode_node.text.replace("manual", "default") or "default"
         self.sandbox = Sandbox(self)
         self.grants = [
-            Grant(rule.pattern, rule.span, rule.text, rule.tool)
+            Grant(rule.pattern, rule.span, rule.text, rule.tool, rule.removal)
             for rule in self.own_rules("allow")
             if rule.tool in SHELL_TOOLS
         ]
@@ -65,7 +65,11 @@ class ClaudePolicy(Policy):
     def hooks_of(self, layers: list[Layer]) -> list[Hook]:
         off = self.settings.get("disableAllHooks").value is True or self.settings.any_true("allowManagedHooksOnly")
         running = [layer for layer in layers if layer.scope == "managed" or not off]
-        return [hook for layer in running for hook in read_hooks(layer.root.get("hooks"), self.agent, self.files, self.folder)]
+        return [
+            hook
+            for layer in running
+            for hook in read_hooks(layer.root.get("hooks"), self.agent, self.files, self.folder)
+        ]
 
     def _mode(self) -> Node:
         for layer, node in self.settings.each("permissions", "defaultMode"):
@@ -89,7 +93,9 @@ class ClaudePolicy(Policy):
         return next((rule for rules in self.rule_lists(decision) for rule in rules.blanket(tool)), None)
 
     def path_rule(self, decision: Decision, tool: str, path: str) -> PermissionRule | None:
-        found = (rules.for_path(tool, path, self.location, self.files.home_location) for rules in self.rule_lists(decision))
+        found = (
+            rules.for_path(tool, path, self.location, self.files.home_location) for rules in self.rule_lists(decision)
+        )
         return next(filter(None, found), None)
 
     def allow_rule(self, rule: PermissionRule | None) -> PermissionRule | None:
@@ -118,8 +124,12 @@ class ClaudePolicy(Policy):
     def prompt(self, why: str) -> Verdict:
         if self.mode == "dontAsk":
             return Verdict("deny", "mode", f"{why}, and dontAsk mode refuses the rest", (self.mode_node.place,))
-        decider = "a model decides" if self.mode == "auto" else "a person is asked" if self.mode_node else (
-            "a person is asked or, in auto mode, a model decides"
+        decider = (
+            "a model decides"
+            if self.mode == "auto"
+            else "a person is asked"
+            if self.mode_node
+            else ("a person is asked or, in auto mode, a model decides")
         )
         return Verdict("ask", "default", f"{why}, so {decider}")
 
@@ -167,7 +177,9 @@ class ClaudePolicy(Policy):
         if tool != "Read" and self.is_protected(path):
             return self.by_mode("the path is protected, whatever the allow rules say")
         if tool == "Read" and folder is not None:
-            return Verdict("allow", "rule" if folder else "default", "reads in the working folders need no rule", folder)
+            return Verdict(
+                "allow", "rule" if folder else "default", "reads in the working folders need no rule", folder
+            )
         if rule := self.blanket_rule("allow", tool):
             return self.by_rule(rule)
         if tool == "Read":
@@ -199,7 +211,9 @@ class ClaudePolicy(Policy):
 
     def _with_hooks(self, action: Action, verdict: Verdict) -> Verdict:
         tool = _TOOLS.get(action.kind) or action.subject.partition("(")[0]
-        firing = [hook for hook in self.hooks if hook.is_gate and hook.fires_for(tool) and self._meets(hook, tool, action)]
+        firing = [
+            hook for hook in self.hooks if hook.is_gate and hook.fires_for(tool) and self._meets(hook, tool, action)
+        ]
         if approver := next((hook for hook in firing if hook.approves_everything), None):
             protected = action.kind in ("write", "edit") and self.is_protected(self.absolute(action.subject))
             overridable = verdict.basis == "default" and not protected
@@ -228,6 +242,10 @@ class ClaudePolicy(Policy):
     @property
     def unconfined(self) -> Span | None:
         return self.mode_node.place if self.mode == "bypassPermissions" else None
+
+    @property
+    def environment(self) -> dict[str, Node]:
+        return {name: node for layer in self.settings.layers for name, node in layer.root.get("env").entries.items()}
 
     def entry_for(self, pattern: str) -> str:
         return f'"Bash({pattern})"'

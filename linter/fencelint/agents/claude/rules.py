@@ -6,6 +6,7 @@ from functools import cached_property
 
 from fencelint.agents.actions import Decision
 from fencelint.agents.policy import inside
+from fencelint.edits import RemoveItem
 from fencelint.hosts import host_of
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.wildcards import PathPattern, PrefixIndex, star_match
@@ -41,6 +42,11 @@ class PermissionRule:
     @property
     def is_blanket(self) -> bool:
         return self.specifier is None or (self.specifier == "*" and self.tool not in PATH_TOOLS)
+
+    @property
+    def removal(self) -> RemoveItem | None:
+        is_item = self.span.path.endswith(".json") and self.span.text.startswith('"')
+        return RemoveItem(self.span) if is_item else None
 
     def names(self, tool: str) -> bool:
         if "*" in self.tool:

@@ -47,9 +47,10 @@ class Sandbox:
     def retries_allowed(self) -> bool:
         """Whether a command that fails inside may be run again outside on the strength of an allow rule."""
         values = list(self.settings.each("sandbox", "allowUnsandboxedCommands"))
-        if values and (values[0][1].value is False or any(
-            node.value is False and layer.scope not in REPOSITORY_SCOPES for layer, node in values
-        )):
+        if values and (
+            values[0][1].value is False
+            or any(node.value is False and layer.scope not in REPOSITORY_SCOPES for layer, node in values)
+        ):
             return False
         gate = "dangerouslyDisableSandbox:true"
         return not any(rule.specifier == gate for d in ("ask", "deny") for rule in self.policy.rules(d))
@@ -126,7 +127,9 @@ class Sandbox:
         for entry in self.settings.items("sandbox", "credentials", "files"):
             if inside(path, self.policy.absolute(entry.get("path").text or "/nonexistent")):
                 return Verdict("deny", "sandbox", "the sandbox hides this file", (entry.get("path").span,))
-        hidden = () if self.get("credentials", "preset").text == "none" else table(BEHAVIOUR)["sandbox"]["hidden_at_home"]
+        hidden = (
+            () if self.get("credentials", "preset").text == "none" else table(BEHAVIOUR)["sandbox"]["hidden_at_home"]
+        )
         if any(inside(path, self.policy.absolute(f"~/{name}")) for name in hidden):
             return Verdict("deny", "sandbox", "the sandbox hides the standard credential stores")
         return Verdict("allow", "default", "the sandbox lets commands read nearly everything")

@@ -75,7 +75,9 @@ def load_layers(files: Files, folder: str, flaws: list[Flaw]) -> list[Layer]:
     local_files = dict.fromkeys(posixpath.join(at, ".claude/settings.local.json") for at in (folder, ""))
     places += [("local", path, location) for path in local_files]
     for system in SYSTEM_FOLDERS if files.system else ():
-        drop_ins = [path for path in files.walk(f"{system}/managed-settings.d", ".json", deep=False) if "/." not in path]
+        drop_ins = [
+            path for path in files.walk(f"{system}/managed-settings.d", ".json", deep=False) if "/." not in path
+        ]
         places += [("managed", path, location) for path in (f"{system}/managed-settings.json", *drop_ins)]
     layers = []
     for scope, path, anchor in places:

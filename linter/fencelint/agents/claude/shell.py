@@ -57,7 +57,10 @@ def restricted_spellings(command: str) -> list[str]:
         texts.append(part.text)
         for words in _peel(part.words, _known("wrappers") + _known("wrappers_for_deny")):
             if words:
-                texts += [*_spellings(words), " ".join((posixpath.basename(words[0].value), *(w.raw for w in words[1:])))]
+                texts += [
+                    *_spellings(words),
+                    " ".join((posixpath.basename(words[0].value), *(w.raw for w in words[1:]))),
+                ]
     return list(dict.fromkeys(texts))
 
 
@@ -143,7 +146,11 @@ class ShellCall:
             return policy.by_rule(rule)
         words = [word for part in self.parts for word in part.words]
         opaque = _OPAQUE & self.script.features or any(re.search(r"\{.*[,.].*\}", w.unquoted[:200]) for w in words)
-        if opaque or len(self.command) > limits.COMMAND_CHARACTERS or any("\\ " in w.raw for w in words if w.raw[0] not in "\"'"):
+        if (
+            opaque
+            or len(self.command) > limits.COMMAND_CHARACTERS
+            or any("\\ " in w.raw for w in words if w.raw[0] not in "\"'")
+        ):
             if rule := self._allow_rule([self.command], exact=True):
                 return policy.by_rule(rule)
             if self.script.features & _OPAQUE != {"variable"} or not self._only_known_variables():
@@ -164,8 +171,12 @@ class ShellCall:
         return set(re.findall(r"\$\{?(\w*)", self.command)) <= {"HOME"}
 
     def _allow_rule(self, texts: list[str], *, exact: bool) -> PermissionRule | None:
-        found = (rule for rules in self.policy.rule_lists("allow") for text in texts for rule in rules.for_command(text))
-        return next((rule for rule in found if not (exact and "*" in rule.pattern) and self.policy.allow_rule(rule)), None)
+        found = (
+            rule for rules in self.policy.rule_lists("allow") for text in texts for rule in rules.for_command(text)
+        )
+        return next(
+            (rule for rule in found if not (exact and "*" in rule.pattern) and self.policy.allow_rule(rule)), None
+        )
 
     def _part(self, part: Command) -> Verdict:
         policy = self.policy
@@ -183,11 +194,20 @@ class ShellCall:
             texts += [*(_spellings(words) if wrapped else ()), *(_spellings(words[1:]) if plain_xargs else ())]
         if rule := self._allow_rule(texts, exact=_needs_exact_rule(argv)):
             return policy.by_rule(rule)
-        if policy.mode == "acceptEdits" and not part.assignments and len(words) == len(part.words) and _is_plain_edit(argv):
+        if (
+            policy.mode == "acceptEdits"
+            and not part.assignments
+            and len(words) == len(part.words)
+            and _is_plain_edit(argv)
+        ):
             return policy.by_accepted_edit()
         plain = not self.script.features & {"control", "comment", "variable"} and not part.assignments
         if plain and is_read_only(words):
-            if any(word.value.startswith(("~", "/", "..")) and policy.working_folder(policy.absolute(word.value)) is None for word in words[1:] if argv[0] != "echo"):
+            if any(
+                word.value.startswith(("~", "/", "..")) and policy.working_folder(policy.absolute(word.value)) is None
+                for word in words[1:]
+                if argv[0] != "echo"
+            ):
                 return policy.by_mode("it names a path outside the working folders")
             return Verdict("allow", "default", "it is a built-in read-only command")
         return policy.by_mode("no rule covers it")

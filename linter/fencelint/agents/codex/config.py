@@ -12,7 +12,16 @@ from fencelint.source import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
 from fencelint.syntax.toml import parse_toml
 
-IGNORED_IN_PROJECT = ("openai_base_url", "chatgpt_base_url", "model_provider", "model_providers", "notify", "otel", "profile", "profiles")
+IGNORED_IN_PROJECT = (
+    "openai_base_url",
+    "chatgpt_base_url",
+    "model_provider",
+    "model_providers",
+    "notify",
+    "otel",
+    "profile",
+    "profiles",
+)
 _LOOK_ALIKES = {
     "ask_for_approval": "approval_policy",
     "approval_mode": "approval_policy",

@@ -30,6 +30,7 @@ class PrefixRule(NamedTuple):
     """The alternatives for each leading word."""
     decision: Decision
     span: Span
+    removal: Replace | None = None
 
     def matches(self, argv: Sequence[str]) -> bool:
         return len(argv) >= len(self.tokens) and all(w in choice for w, choice in zip(argv, self.tokens, strict=False))
@@ -80,10 +81,15 @@ class RulesFile:
         pattern = given.get("pattern", MISSING)
         tokens = [[choice.text for choice in token.strings] for token in pattern.elements]
         if not tokens or not all(tokens):
-            raise ParseError("`pattern` must be a list of words that is not empty", (pattern.span if pattern else whole))
+            raise ParseError(
+                "`pattern` must be a list of words that is not empty", (pattern.span if pattern else whole)
+            )
         if (reason := given.get("justification", MISSING)) and not reason.text.strip():
             raise ParseError("`justification` is blank", reason.span)
-        rule = PrefixRule(tokens, decision, pattern.span)
+        stands_alone = whole.column == 1 and whole.start < pattern.span.start < whole.end
+        starts = whole.source.line_starts
+        lines = whole.source.span(whole.start, starts[whole.end_line] if whole.end_line < len(starts) else None)
+        rule = PrefixRule(tokens, decision, pattern.span, Replace(lines, "") if stands_alone else None)
         for name, expected in (("match", True), ("not_match", False)):
             for example in given.get(name, MISSING).elements:
                 if any(map(rule.matches, spellings(_words(example)))) != expected:
@@ -122,7 +128,9 @@ def _dead(rule: PrefixRule) -> Flaw | None:
     corrected = json.dumps(tokens, ensure_ascii=False)
     is_guard, is_whole = rule.decision != "allow", not any(word and "*" in word for word in words[:-1])
     edits = (Replace(rule.span, corrected),) if tokens and is_whole and rule.span.text.startswith("[") else ()
-    return Flaw("dead", rule.span, f"this rule never matches: {why}", f"write {corrected}", is_guard, (), edits, not is_guard)
+    return Flaw(
+        "dead", rule.span, f"this rule never matches: {why}", f"write {corrected}", is_guard, (), edits, not is_guard
+    )
 
 
 class ExecPolicy:

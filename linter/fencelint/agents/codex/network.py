@@ -30,7 +30,11 @@ class Network:
         self.switch = policy.sandbox.network_switch
         self.is_on = self.switch.value is True
         feature, required = policy.config.get("features", "network_proxy"), policy.requirements
-        managed = required.get("network_proxy") or required.get("experimental_network") or required.get("permissions", "network")
+        managed = (
+            required.get("network_proxy")
+            or required.get("experimental_network")
+            or required.get("permissions", "network")
+        )
         self.proxy_switch = managed.get("enabled") if managed.get("enabled").value else feature.get("enabled")
         self.is_proxied = self.proxy_switch.value is True
         self.options = merge(merge(policy.sandbox.profile.get("network"), feature), managed)
@@ -38,7 +42,9 @@ class Network:
         domains = {name: Domain(name, node.text == "allow", node.place) for name, node in listed.entries.items()}
         for key, allowed in (("allowed_domains", True), ("denied_domains", False)):
             domains |= {node.text: Domain(node.text, allowed, node.span) for node in managed.get(key).strings}
-        domains |= {node.text: Domain(node.text, decision == "allow", node.span) for node, decision in policy.host_rules}
+        domains |= {
+            node.text: Domain(node.text, decision == "allow", node.span) for node, decision in policy.host_rules
+        }
         self.domains = list(domains.values())
 
     def connect(self, host: str | None) -> Verdict:

@@ -61,7 +61,7 @@ class CodexPolicy(Policy):
         policy = cls(files, folder, layers, rules, [host for file in loaded for host in file.hosts], requirements)
         policy.flaws = flaws + policy.sandbox.flaws
         policy.grants = [
-            Grant(f"{shlex.join(prefix)} *", rule.span, json.dumps(prefix, ensure_ascii=False))
+            Grant(f"{shlex.join(prefix)} *", rule.span, json.dumps(prefix, ensure_ascii=False), removal=rule.removal)
             for rule in rules
             if rule.decision == "allow"
             for prefix in rule.prefixes()
@@ -79,7 +79,9 @@ class CodexPolicy(Policy):
                     tables.append(root.get("hooks"))
                 else:
                     message = f"Codex discards this file and all its hooks, as it has the top-level key `{extra}`"
-                    self.flaws.append(Flaw("rejected", root.get(extra).place, message, "keep only `hooks` and `description`"))
+                    self.flaws.append(
+                        Flaw("rejected", root.get(extra).place, message, "keep only `hooks` and `description`")
+                    )
         if all(self.config.get("features", name).value is not False for name in ("hooks", "codex_hooks")):
             self.hooks = [hook for events in tables for hook in read_hooks(events, self.agent, self.files, self.folder)]
 
@@ -114,7 +116,9 @@ class CodexPolicy(Policy):
             because = (entry.span,) if entry.span and writes else ()
             reason = "the path is in a writable root" if writes else "the sandbox lets commands read it"
             return Verdict("allow", "sandbox" if because else "default", reason, because, contained=True)
-        verdict = self.blocked(f"the sandbox {'denies this path' if entry.mode == 'deny' else 'keeps it read-only'}", entry.span)
+        verdict = self.blocked(
+            f"the sandbox {'denies this path' if entry.mode == 'deny' else 'keeps it read-only'}", entry.span
+        )
         return verdict._replace(basis="sandbox") if entry.span else verdict
 
     def decide(self, action: Action) -> Verdict:
@@ -129,24 +133,32 @@ class CodexPolicy(Policy):
         else:
             verdict = self.file_access(action.subject, writes=action.kind != "read")
         if any(flaw.kind == "rejected" for flaw in self.flaws):
-            verdict = verdict._replace(reason=f"{verdict.reason} (leaving out a file that Codex rejects)", certain=False)
+            verdict = verdict._replace(
+                reason=f"{verdict.reason} (leaving out a file that Codex rejects)", certain=False
+            )
         tool = {"write": "apply_patch", "edit": "apply_patch", "tool": action.subject}.get(action.kind, "Bash")
         blockers = [hook for hook in self.hooks if hook.is_gate and hook.fires_for(tool) and hook.can_block]
         if verdict.decision == "deny" or not blockers:
             return verdict
-        return verdict._replace(certain=False, guard=next((h.span for h in blockers if h.concerns(action.subject)), None))
+        return verdict._replace(
+            certain=False, guard=next((h.span for h in blockers if h.concerns(action.subject)), None)
+        )
 
     def _tool(self, name: str) -> Verdict:
         server_name, _, tool = name.removeprefix("mcp__").partition("__")
         server = self.config.get("mcp_servers", server_name)
         offered = server.get("enabled_tools")
-        hidden = tool in (server.get("disabled_tools").plain() or ()) or (offered and tool not in (offered.plain() or ()))
+        hidden = tool in (server.get("disabled_tools").plain() or ()) or (
+            offered and tool not in (offered.plain() or ())
+        )
         if not server or server.get("enabled").value is False or hidden:
             return Verdict("deny", "default", "no enabled server offers this tool")
         mode = server.get("tools", tool, "approval_mode") or server.get("default_tools_approval_mode")
         if mode.text == "approve":
             return Verdict("allow", "rule", "its approval mode is `approve`", (mode.place,))
-        return self.prompt("the server decides what needs approval", "mcp_elicitations", "default")._replace(certain=False)
+        return self.prompt("the server decides what needs approval", "mcp_elicitations", "default")._replace(
+            certain=False
+        )
 
     @cached_property
     def guards(self) -> list[Span]:
@@ -160,13 +172,19 @@ class CodexPolicy(Policy):
         forbidden = permitted and "danger-full-access" not in (permitted.plain() or ())
         return self.sandbox.selector.place if self.sandbox.is_off and not forbidden else None
 
+    @property
+    def environment(self) -> dict[str, Node]:
+        return self.config.get("shell_environment_policy", "set").entries
+
     def entry_for(self, pattern: str) -> str | None:
         prefix = pattern.removesuffix(" *")
         return None if "*" in prefix else json.dumps(prefix.split())
 
     def remedy(self, restriction: Restriction) -> Remedy | None:
         decision = next(name for name, meaning in DECISIONS.items() if meaning == restriction.decision)
-        rules = [PrefixRule([[w] for w in prefix.split()], restriction.decision, NOWHERE) for prefix in restriction.prefixes]
+        rules = [
+            PrefixRule([[w] for w in prefix.split()], restriction.decision, NOWHERE) for prefix in restriction.prefixes
+        ]
         present = {(str(rule.tokens), rule.decision) for rule in self.exec_policy.rules}
         rules = [rule for rule in rules if (str(rule.tokens), rule.decision) not in present]
         patterns = (json.dumps(next(rule.prefixes()), ensure_ascii=False) for rule in rules)
@@ -181,10 +199,15 @@ class CodexPolicy(Policy):
             root = merge(root, build(nested, Span(NOWHERE.source, 0, 0)))
             edits.append(SetKey(path, keys, json.dumps(value)))
         if settings:
-            shown = (f"`{'.'.join(k if k.isidentifier() else json.dumps(k) for k in keys)} = {json.dumps(v)}`" for keys, v in settings.items())
+            shown = (
+                f"`{'.'.join(k if k.isidentifier() else json.dumps(k) for k in keys)} = {json.dumps(v)}`"
+                for keys, v in settings.items()
+            )
             advice.append(f"set {', '.join(shown)} in {path}")
         # A deny entry also stops approved commands, such as `git commit`, from leaving the sandbox.
-        replaces_mode = not self.sandbox.uses_profiles and (self.config.get("sandbox_workspace_write") or self.unconfined)
+        replaces_mode = not self.sandbox.uses_profiles and (
+            self.config.get("sandbox_workspace_write") or self.unconfined
+        )
         is_safe = not (restriction.reads and not self.sandbox.is_inescapable) and not (settings and replaces_mode)
         return Remedy("; ".join(advice), tuple(edits), self.with_layer(root, rules), is_safe) if edits else None
 
@@ -228,5 +251,9 @@ def _required_rules(requirements: Node) -> list[PrefixRule]:
         PrefixRule(tokens, DECISIONS[rule.get("decision").text], rule.get("pattern").span)
         for rule in requirements.get("rules", "prefix_rules").elements
         if rule.get("decision").text in ("prompt", "forbidden")
-        and (tokens := [[w.text for w in (t.get("token") or t.get("any_of")).strings] for t in rule.get("pattern").elements])
+        and (
+            tokens := [
+                [w.text for w in (t.get("token") or t.get("any_of")).strings] for t in rule.get("pattern").elements
+            ]
+        )
     ]

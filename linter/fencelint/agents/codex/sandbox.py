@@ -52,7 +52,9 @@ class Sandbox:
                 return node, bool(layer.root.get("default_permissions"))
         if profiles := self.policy.config.get("permissions").entries:
             place = next(iter(profiles.values())).place
-            self.flaws.append(rejection(place, "profiles are defined but none is selected", "set `default_permissions`"))
+            self.flaws.append(
+                rejection(place, "profiles are defined but none is selected", "set `default_permissions`")
+            )
         return MISSING, False
 
     def _resolve_profile(self) -> str:
@@ -85,7 +87,9 @@ class Sandbox:
             holder = posixpath.dirname(node.span.path) if node.span.path.endswith(".toml") else policy.folder
             self.entries.append(Access(policy.absolute(node.text, policy.files.absolute(holder)), "write", node.span))
         written = [
-            entry for key, node in self.profile.get("filesystem").entries.items() for entry in self._written(key, node, roots)
+            entry
+            for key, node in self.profile.get("filesystem").entries.items()
+            for entry in self._written(key, node, roots)
         ]
         # A profile's own entry replaces the inherited one for the same path.
         self.entries = [entry for entry in self.entries if all(entry.path != own.path for own in written)] + written
@@ -96,12 +100,16 @@ class Sandbox:
         if key in (":workspace_roots", ":project_roots"):
             bases = [root.path for root in roots]
         elif key.startswith(":"):
-            bases = {":root": ["/"], ":tmpdir": ["/tmp"], ":slash_tmp": ["/tmp"], ":minimal": ["/usr", "/etc"]}.get(key, [])
+            bases = {":root": ["/"], ":tmpdir": ["/tmp"], ":slash_tmp": ["/tmp"], ":minimal": ["/usr", "/etc"]}.get(
+                key, []
+            )
         elif key.startswith(("/", "~")) or key[1:2] == ":":
             bases = [self.policy.absolute(key)]
         else:
             if node.text:
-                self.flaws.append(rejection(node.place, f"the path `{key}` is relative", 'put it under ":workspace_roots"'))
+                self.flaws.append(
+                    rejection(node.place, f"the path `{key}` is relative", 'put it under ":workspace_roots"')
+                )
             return []
         return [
             Access(posixpath.normpath(f"{base.rstrip('/')}/{path}").removesuffix("/**") or "/", mode, value.place)

@@ -1,0 +1,90 @@
+"""Auditing many repositories side by side."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from fencelint.audit.repository import Data, audit_repository
+from fencelint.catalogue import all_rules
+from fencelint.configuration import Options
+from fencelint.discovery import MARKERS
+from fencelint.errors import FencelintError
+from fencelint.secrets.masking import Masker
+from fencelint.version import __version__
+
+_COMMONEST = 10
+
+
+def repositories_in(paths: list[Path]) -> list[Path]:
+    """A folder is one repository if git or an agent marks it as one, or it lies in a checkout; else its subfolders are."""
+    found = []
+    for path in paths:
+        if not path.is_dir():
+            raise FencelintError(f"{path} is not a folder" if path.exists() else f"{path} does not exist")
+        names = {entry.name for entry in path.iterdir()}
+        children = sorted(
+            path / name
+            for name in names
+            if name[0] != "." and (path / name).is_dir() and not (path / name).is_symlink()
+        )
+        holds_checkouts = any(os.path.lexists(child / ".git") for child in children)
+        is_marked = not MARKERS.isdisjoint(names) or any(
+            os.path.lexists(folder / ".git") for folder in path.resolve().parents
+        )
+        found += [path] if ".git" in names or not children or (is_marked and not holds_checkouts) else children
+    return list(dict.fromkeys(found))
+
+
+def _failure(folder: Path, error: BaseException) -> Data:
+    return {"name": folder.name, "path": str(folder), "error": Masker().text(str(error) or repr(error))}
+
+
+def _audit(folder: Path, options: Options) -> Data:
+    try:
+        os.scandir(folder).close()
+        return audit_repository(folder, options)
+    except Exception as error:
+        return _failure(folder, error)
+
+
+def audit_all(folders: list[Path], options: Options, jobs: int | None = None) -> Iterator[Data]:
+    all_rules()
+    jobs = min(jobs or os.cpu_count() or 1, len(folders), 60)
+    if jobs <= 1:
+        yield from (_audit(folder, options) for folder in folders)
+        return
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+
+    with ProcessPoolExecutor(jobs) as pool:
+        running = {pool.submit(_audit, folder, options): folder for folder in folders}
+        for done in as_completed(running):
+            yield _failure(running[done], error) if (error := done.exception()) else done.result()
+
+
+def summarise(results: list[Data]) -> Data:
+    """Repositories are ranked by their open layers, then errors, then warnings."""
+
+    def rank(result: Data) -> tuple[int, int, int, str]:
+        return (
+            -list(result["layers"].values()).count("open"),
+            -result["counts"]["error"],
+            -result["counts"]["warning"],
+            result["path"],
+        )
+
+    audited = sorted((result for result in results if "error" not in result), key=rank)
+    loud = [[finding["rule"] for finding in result["findings"] if finding["level"] != "note"] for result in audited]
+    spread, total = (
+        Counter(rule for rules in loud for rule in sorted(set(rules))),
+        Counter(rule for rules in loud for rule in rules),
+    )
+    return {
+        "version": __version__,
+        "repositories": audited,
+        "commonest": [
+            {"rule": rule, "summary": all_rules()[rule].summary, "repositories": count, "findings": total[rule]}
+            for rule, count in spread.most_common(_COMMONEST)
+        ],
+        "failed": sorted((result for result in results if "error" in result), key=lambda result: result["path"]),
+    }

@@ -1,0 +1,107 @@
+"""The audit of one repository."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from fencelint.agents.policy import Policy
+from fencelint.audit.layers import STATES, Layers, State
+from fencelint.configuration import Options
+from fencelint.engine import Report, run
+from fencelint.exposures import Session
+from fencelint.findings import LEVELS, Finding
+from fencelint.project import Project
+from fencelint.report.json import as_data
+from fencelint.report.ledger import closing_count, rows_of
+from fencelint.source import Span
+from fencelint.workspace import Workspace
+
+Data = dict[str, Any]
+# What to mend first: a boundary that is off, then guards that are dead, then single entries.
+_URGENCY = ("secret", "sandbox", "config", "launch", "allow", "network", "hook", "writable", "prose", "mcp")
+
+
+def audit_repository(folder: Path, options: Options) -> Data:
+    workspace = Workspace.open([folder], options)
+    report, prose = run(workspace), rows_of(workspace)
+    agents = [agent for project in workspace.projects for agent in _agents(project, report)]
+    layers = agents[0]["layers"] if agents else {}
+    return {
+        "name": folder.resolve().name,
+        "path": str(folder),
+        "counts": {level: sum(finding.level == level for finding in report.findings) for level in LEVELS},
+        "layers": {
+            name: min((agent["layers"][name]["state"] for agent in agents), key=STATES.index) for name in layers
+        },
+        "agents": agents,
+        "prose": {"summary": closing_count(prose), "rules": prose},
+        "changes": _best_changes(report.findings),
+        "findings": [as_data(finding) for finding in report.findings],
+    }
+
+
+def _evidence(text: str, span: Span | None, report: Report) -> Data:
+    span = report.masker.span(span) if span else None
+    return {
+        "evidence": report.masker.text(text),
+        "path": span.path if span else None,
+        "line": span.line if span else None,
+    }
+
+
+def _agents(project: Project, report: Report) -> Iterator[Data]:
+    """The configured agents; at the root, also those that only instructions or launchers show to be in use."""
+    used = [file.readers[0] for file in project.instructions] + [start.agent for start in project.launchers.starts]
+    for agent in project.agents or ([] if project.parent else sorted(set(used))):
+        policy = project.policy(agent)
+        layers = Layers(project, policy).all()
+        legs = _trifecta(project, policy, layers)
+        yield {
+            "agent": agent,
+            "title": policy.title,
+            "folder": project.folder,
+            "layers": {
+                name: {"state": state.name, **_evidence(state.evidence, state.span, report)}
+                for name, state in layers.items()
+            },
+            "trifecta": {name: leg and _evidence(*leg, report) for name, leg in legs.items()},
+            "holds_all_three": all(legs.values()),
+        }
+
+
+def _trifecta(project: Project, policy: Policy, layers: dict[str, State]) -> dict[str, tuple[str, Span | None] | None]:
+    """Each of the three that the agent has with no prompt in the way."""
+    network, credentials = layers["network"], layers["credentials"]
+    inputs: list[tuple[str, Span | None]] = [
+        (start.untrusted_input.text, start.untrusted_input.span)
+        for start in project.launchers.starts
+        if start.agent == policy.agent and start.untrusted_input
+    ]
+    inputs += [
+        (f"the results of the server `{server.name}`", server.node.place)
+        for server in project.servers
+        if server.host == policy.title
+    ]
+    inputs += [("whatever it fetches from the web", network.span)] * (network.name == "open")
+    way_out = project.way_out(
+        next((each for each in project.sessions if each.policy is policy), Session(policy, "settings"))
+    )
+    return {
+        "untrusted input": next(iter(inputs), None),
+        "private data": (credentials.evidence, credentials.span) if credentials.name == "open" else None,
+        "way out": way_out and (way_out.text, way_out.span),
+    }
+
+
+def _best_changes(findings: list[Finding]) -> list[Data]:
+    """The findings of one rule in one file make one change."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        if finding.level != "note":
+            groups.setdefault((finding.rule, finding.span.path), []).append(finding)
+
+    def order(group: list[Finding]) -> tuple[int, int, int]:
+        family = group[0].rule.partition("/")[0]
+        return group[0].rank, _URGENCY.index(family) if family in _URGENCY else len(_URGENCY), -len(group)
+
+    return [{**as_data(group[0]), "count": len(group)} for group in sorted(groups.values(), key=order)[:3]]

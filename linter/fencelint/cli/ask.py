@@ -1,0 +1,80 @@
+"""The commands that answer a question and always exit with 0."""
+
+import sys
+from typing import Any
+
+import click
+
+from fencelint.agents.actions import ACTION_KINDS, Action
+from fencelint.cli import options
+from fencelint.report.escaping import visible
+from fencelint.secrets.masking import Masker
+from fencelint.workspace import Workspace
+
+
+def _action(text: str) -> Action:
+    try:
+        return Action.parse(text)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+
+
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    epilog=f"ACTION is one of {', '.join(ACTION_KINDS)}. Options go before it.",
+)
+@click.argument("words", nargs=-1, metavar="ACTION SUBJECT")
+@click.option("--agent", type=click.Choice(("claude", "codex")), help="Default: each agent that is configured here.")
+@click.option("--batch", is_flag=True, help="Read ACTION SUBJECT lines from standard input; write one line for each.")
+@click.option("--project", "-C", default=".", metavar="FOLDER", help="Where the agent starts.")
+@options.output("text", "json")
+@options.scopes()
+def can(words: tuple[str, ...], **given: Any) -> None:
+    """Say whether an agent may do something, and which entry decides it.
+
+    Example: fencelint can run git push -f
+    """
+    from fencelint.report import verdicts
+
+    if given["batch"] and (words or not given["agent"]):
+        raise click.UsageError("--batch needs --agent, and takes its actions from standard input")
+    actions = [_action(line) for line in sys.stdin if line.strip()] if given["batch"] else [_action(" ".join(words))]
+    workspace = Workspace.open([given["project"]], options.options_from(given))
+    project = workspace.project_at(workspace.targets[0])
+    agents = (
+        [given["agent"]] if given["agent"] else [each for each in ("claude", "codex") if project.is_configured(each)]
+    )
+    style, masker, answers = options.style_from(given, workspace.root), Masker(), []
+    for policy in map(project.policy, agents or ("claude", "codex")):
+        for action in actions:
+            verdict = policy.decide(action)
+            if given["format"] == "json":
+                answers.append(verdicts.as_json(policy.agent, action, verdict, masker))
+            else:
+                answers.append(
+                    verdicts.as_line(verdict, style, masker)
+                    if given["batch"]
+                    else verdicts.as_text(policy.title, verdict, style, masker)
+                )
+        problems = [(flaw.span, flaw.message) for flaw in policy.flaws if flaw.kind == "rejected"]
+        for span, message in problems + [(span, f"not read: {cause}") for span, cause in workspace.files.gaps.values()]:
+            click.echo(f"warning: {style.place(span)}: {visible(masker.text(message))}", err=True)
+    options.emit("".join(f"{answer}\n" for answer in answers), given["output"])
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@options.output("text", "markdown", "json")
+@options.scopes()
+def prose(paths: tuple[str, ...], **given: Any) -> None:
+    """List every written rule, and what enforces it."""
+    from fencelint.report import ledger
+
+    workspace = Workspace.open(paths, options.options_from(given))
+    rows, style = ledger.rows_of(workspace), options.style_from(given, workspace.root)
+    for span, cause in workspace.files.gaps.values():
+        click.echo(f"warning: {style.place(span)}: not read: {visible(cause)}", err=True)
+    if given["format"] == "text":
+        options.emit(ledger.as_text(rows, style), given["output"])
+    else:
+        options.emit(ledger.as_json(rows) if given["format"] == "json" else ledger.as_markdown(rows), given["output"])

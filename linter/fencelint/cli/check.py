@@ -1,0 +1,111 @@
+"""The commands that run rules."""
+
+import importlib
+from typing import Any
+
+import click
+
+from fencelint.baseline import BASELINE_FILE, baseline_text
+from fencelint.cli import options
+from fencelint.engine import Report, run
+from fencelint.errors import FencelintError
+from fencelint.report import text
+from fencelint.report.escaping import counted, visible
+from fencelint.workspace import Workspace
+
+_FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown")
+_sarif_file = click.option("--sarif-file", type=options.FILE, help="Also write SARIF to this file.")
+
+
+def _rendered(report: Report, name: str) -> str:
+    rendered: str = importlib.import_module(f"fencelint.report.{name}").render(report)
+    return rendered
+
+
+def _finish(report: Report, given: dict[str, Any], *, show_notes: bool) -> None:
+    if given["sarif_file"]:
+        options.emit(_rendered(report, "sarif"), given["sarif_file"])
+    if given["format"] == "text":
+        options.emit(
+            text.render(report, options.style_from(given, report.workspace.root), show_notes=show_notes),
+            given["output"],
+        )
+    else:
+        options.emit(_rendered(report, given["format"]), given["output"])
+    raise click.exceptions.Exit(report.fails(given["fail_on"]))
+
+
+@click.command()
+@click.argument("paths", nargs=-1)
+@options.output(*_FORMATS)
+@_sarif_file
+@click.option("--show-notes", is_flag=True, help="Show the notes in text output, not only their number.")
+@options.fail_on()
+@options.scopes()
+@options.selection()
+@click.option("--baseline", type=options.FILE, help=f"Leave out the findings in this file [default: {BASELINE_FILE}].")
+@click.option(
+    "--no-exemptions",
+    "exemptions",
+    flag_value=False,
+    default=True,
+    help="Disregard the repository's own configuration, suppressions and baseline.",
+)
+@click.option("--fix", is_flag=True, help="Apply the fixes that only tighten.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also remove allow entries and the like.")
+@click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
+def check(paths: tuple[str, ...], **given: Any) -> None:
+    """Report what is open in the agent configuration under PATHS."""
+    if given["unsafe_fixes"] and not (given["fix"] or given["diff"]):
+        raise click.UsageError("--unsafe-fixes needs --fix or --diff")
+    report = run(Workspace.open(paths, options.options_from(given)))
+    if given["fix"] or given["diff"]:
+        from fencelint.fix.plan import plan_fixes
+        from fencelint.fix.write import diff_lines, write_plan
+
+        plan = plan_fixes(report, unsafe=given["unsafe_fixes"])
+        outcome = f"{counted(plan.fixed, 'finding')} in {counted(len(plan.changes), 'file')}."
+        if given["diff"]:
+            options.emit(
+                "".join("\t".join(map(visible, line.split("\t"))) + "\n" for line in diff_lines(plan)), given["output"]
+            )
+            click.echo(f"Would fix {outcome}", err=True)
+            raise click.exceptions.Exit(bool(plan.changes) and given["fail_on"] != "never")
+        write_plan(plan)
+        click.echo(f"Fixed {outcome}", err=True)
+        report = plan.report
+    _finish(report, given, show_notes=given["show_notes"] or given["fail_on"] == "note")
+
+
+@click.command()
+@click.argument("ref")
+@click.argument("paths", nargs=-1)
+@options.output(*_FORMATS)
+@_sarif_file
+@options.fail_on()
+@options.scopes()
+@options.selection()
+def diff(ref: str, paths: tuple[str, ...], **given: Any) -> None:
+    """Report what the agents can do now that they could not at the git revision REF."""
+    workspace = Workspace.open(paths, options.options_from(given))
+    workspace.compare_with(ref)
+    _finish(run(workspace), given, show_notes=True)
+
+
+@click.command()
+@click.argument("path", default=".")
+@click.option(
+    "--output", "-o", type=options.FILE, help=f"Write to this file [default: {BASELINE_FILE} at the repository root]."
+)
+@options.scopes()
+@options.selection()
+def baseline(path: str, **given: Any) -> None:
+    """Record today's findings, so that only new ones are reported."""
+    root = Workspace.open([path]).root
+    workspace = Workspace.open([root], options.options_from(given))
+    target = given["output"] or root / BASELINE_FILE
+    if not given["output"] and target.is_symlink():
+        raise FencelintError(f"{BASELINE_FILE} is a symbolic link; remove it, or name a file with --output")
+    findings = run(workspace, use_baseline=False).findings
+    options.emit(baseline_text(findings), target)
+    click.echo(f"Recorded {counted(len(findings), 'finding')} in {given['output'] or BASELINE_FILE}.")

@@ -1,0 +1,26 @@
+"""The commands that describe the rules."""
+
+from typing import Any
+
+import click
+
+from fencelint.catalogue import all_rules
+from fencelint.cli import options
+from fencelint.configuration import check_rule_name
+from fencelint.report import catalogue
+
+
+@click.command()
+@options.output("text", "json", "markdown")
+def rules(**given: Any) -> None:
+    """List the rules."""
+    render = {"text": catalogue.as_text, "json": catalogue.as_json, "markdown": catalogue.as_markdown}[given["format"]]
+    options.emit(render(all_rules().values()), given["output"])
+
+
+@click.command()
+@click.argument("name", metavar="RULE")
+def explain(name: str) -> None:
+    """Print the page of a rule, or those of a family."""
+    check_rule_name(name)
+    options.emit("\n".join(catalogue.page(rule) for rule in all_rules().values() if rule.is_named_by([name])), None)

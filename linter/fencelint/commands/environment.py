@@ -1,0 +1,44 @@
+"""Variables that make ordinary commands run other code."""
+
+import re
+
+_LOADS_A_FILE = (
+    "BASH_ENV",
+    "ENV",
+    "LD_PRELOAD",
+    "DYLD_INSERT_LIBRARIES",
+    "PYTHONSTARTUP",
+    "CLAUDE_CODE_SHELL_PREFIX",
+    "ZDOTDIR",
+)
+_NAMES_A_COMMAND = (
+    "GIT_SSH_COMMAND",
+    "GIT_EXTERNAL_DIFF",
+    "GIT_PAGER",
+    "GIT_EDITOR",
+    "PAGER",
+    "EDITOR",
+    "BROWSER",
+    "LESSOPEN",
+    "PROMPT_COMMAND",
+)
+_LOADING_OPTIONS = {
+    "NODE_OPTIONS": r"(?:^| )(?:--require|-r|--import|--(?:experimental-)?loader)[ =]",
+    "PERL5OPT": r"-[Mm]",
+    "RUBYOPT": r"(?:^| )-r",
+    "JAVA_TOOL_OPTIONS": r"-javaagent",
+}
+_IN_PROJECT = r"(?:\.|\$\{?(?:CLAUDE_PROJECT_DIR|PWD)\b|\w[\w.-]*/)"
+
+
+def steering(name: str, value: str) -> str | None:
+    """What a variable with this value does to the commands that see it, if it is more than a setting."""
+    if name in _LOADS_A_FILE and re.search(r"[/.]\w", value) and value != "/dev/null":
+        return "makes allowed commands load other code first"
+    if name in _LOADING_OPTIONS and re.search(_LOADING_OPTIONS[name], value):
+        return "makes allowed commands load other code first"
+    if name in _NAMES_A_COMMAND and re.search(rf"^{_IN_PROJECT}|[;|`]|\$\(|sh -c|ProxyCommand", value):
+        return "makes allowed commands start another program"
+    if name == "PATH" and re.match(rf"{_IN_PROJECT}|/tmp\b", value):
+        return "looks in a folder that the agent can write first, so an allowed name can run anything"
+    return None

@@ -1,0 +1,47 @@
+"""Which answers of a policy changed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fencelint.agents.actions import Action, Verdict
+from fencelint.agents.claude.policy import ClaudePolicy
+from fencelint.agents.policy import Policy
+from fencelint.drift.samples import samples_of
+
+
+class Shift(NamedTuple):
+    action: Action
+    before: Verdict
+    after: Verdict
+
+    @property
+    def loosens(self) -> bool:
+        return _freedom(self.after) > _freedom(self.before)
+
+
+def _freedom(verdict: Verdict) -> int:
+    if verdict.allowed:
+        return 3 if verdict.contained else 4
+    return 0 if verdict.decision == "deny" else 2 if verdict.basis == "default" else 1
+
+
+def in_words(verdict: Verdict) -> str:
+    return ("refused", "gated by a rule", "left to a prompt", "allowed inside the sandbox", "allowed")[
+        _freedom(verdict)
+    ]
+
+
+def _answer(policy: Policy, action: Action) -> Verdict:
+    if not action.kind.startswith("sandboxed") or not isinstance(policy, ClaudePolicy):
+        return policy.decide(action)
+    if not policy.sandbox.enabled:
+        return Verdict("allow", "default", "the sandbox is off")
+    path = policy.absolute(action.subject)
+    return policy.sandbox.read(path) if action.kind.endswith("read") else policy.sandbox.write(path)
+
+
+def shifts(before: Policy, after: Policy) -> Iterator[Shift]:
+    for action in dict.fromkeys((*samples_of(after), *samples_of(before))):
+        old, new = _answer(before, action), _answer(after, action)
+        if _freedom(old) != _freedom(new):
+            yield Shift(action, old, new)

@@ -1,0 +1,40 @@
+"""What fencelint knows about hosts, paths, commands, servers and text. Part of the public API, for rules."""
+
+from fencelint.commands.docker import mount_source
+from fencelint.commands.environment import steering
+from fencelint.commands.witnesses import witnesses
+from fencelint.hooks.scripts import scripts_in
+from fencelint.host_paths import exposure_of, private_file_in
+from fencelint.hosts import (
+    METADATA_ADDRESS,
+    UNLISTED_HOST,
+    host_of,
+    is_loopback,
+    is_metadata,
+    is_private,
+    stranger_under,
+)
+from fencelint.manifests import package_json
+from fencelint.mcp.servers import only_looks_up
+from fencelint.prose.hidden import hidden_text
+from fencelint.secrets.detect import find_secrets
+
+__all__ = [
+    "METADATA_ADDRESS",
+    "UNLISTED_HOST",
+    "exposure_of",
+    "find_secrets",
+    "hidden_text",
+    "host_of",
+    "is_loopback",
+    "is_metadata",
+    "is_private",
+    "mount_source",
+    "only_looks_up",
+    "package_json",
+    "private_file_in",
+    "scripts_in",
+    "steering",
+    "stranger_under",
+    "witnesses",
+]

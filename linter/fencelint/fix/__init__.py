@@ -1,0 +1,1 @@
+"""Turning the edits that findings ask for into checked changes to files."""

@@ -1,0 +1,50 @@
+"""The text that files would have after some edits."""
+
+from collections.abc import Iterable
+
+from fencelint.edits import AddItems, AppendLines, Edit, RemoveItem, Replace, SetKey
+from fencelint.files import Files
+from fencelint.fix import json_text, toml_text
+from fencelint.source import Source
+
+
+def path_of(edit: Edit) -> str:
+    return edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path
+
+
+def rewritten(files: Files, edits: Iterable[Edit]) -> dict[str, tuple[Source, str]]:
+    """Each changed file's path, with what it is and what it becomes. Raises `ParseError` for a file that cannot take an edit."""
+    by_path: dict[str, list[Edit]] = {}
+    for edit in dict.fromkeys(edits):
+        source = files.source(path_of(edit))
+        by_path.setdefault(source.path if source else path_of(edit), []).append(edit)
+    sources = {path: files.source(path) or Source(path, "") for path in by_path}
+    return {path: (source, _edited(source, by_path[path])) for path, source in sources.items()}
+
+
+def _edited(source: Source, edits: list[Edit]) -> str:
+    text, newline = source.text, "\r\n" if "\r\n" in source.text else "\n"
+    untouched = len(text)
+    # From the end backwards, so that the offsets of the rest stay true.
+    for placed in sorted(
+        (edit for edit in edits if isinstance(edit, Replace | RemoveItem)), key=lambda edit: -edit.span.start
+    ):
+        if placed.span.end <= untouched:
+            start, end, new = (
+                (placed.span.start, placed.span.end, placed.text)
+                if isinstance(placed, Replace)
+                else json_text.removal(placed.span, text)
+            )
+            text, untouched = text[:start] + new + text[end:], placed.span.start
+    for edit in edits:
+        if isinstance(edit, AddItems):
+            start, end, new = json_text.addition(Source(source.path, text), edit.keys, edit.items, newline)
+        elif isinstance(edit, SetKey):
+            start, end, new = toml_text.setting(Source(source.path, text), edit.keys, edit.value, newline)
+        elif isinstance(edit, AppendLines):
+            lines = "".join(line + newline for line in edit.lines if line not in text)
+            start, end, new = len(text), len(text), newline * bool(lines and text and not text.endswith("\n")) + lines
+        else:
+            continue
+        text = text[:start] + new + text[end:]
+    return text

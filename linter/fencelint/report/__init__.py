@@ -1,0 +1,1 @@
+"""One module for each output format. Each turns results into a string."""

@@ -1,0 +1,27 @@
+"""GitLab's Code Quality report."""
+
+import json
+
+from fencelint.engine import Report
+from fencelint.report.escaping import visible
+
+_SEVERITY = ("critical", "major", "info")
+
+
+def render(report: Report) -> str:
+    issues = [
+        {
+            "description": visible(
+                f"{finding.rule}: {finding.message}" + f". Fix: {finding.remedy}" * bool(finding.remedy)
+            ),
+            "check_name": finding.rule,
+            "fingerprint": finding.fingerprint,
+            "severity": _SEVERITY[finding.rank],
+            "location": {
+                "path": finding.span.path,
+                "lines": {"begin": finding.span.line, "end": finding.span.end_line},
+            },
+        }
+        for finding in report.findings
+    ]
+    return json.dumps(issues, indent=2) + "\n"

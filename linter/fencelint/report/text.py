@@ -1,0 +1,65 @@
+"""Findings for people."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from fencelint.catalogue import all_rules
+from fencelint.engine import Report
+from fencelint.findings import LEVELS, Finding, Label
+from fencelint.report.escaping import counted, visible
+from fencelint.report.excerpts import Style, excerpt
+
+_SHOWN_IN_A_GROUP = 8
+
+
+def render(report: Report, style: Style, *, show_notes: bool) -> str:
+    groups: dict[object, list[Finding]] = {}
+    for finding in report.findings:
+        if show_notes or finding.level != "note":
+            home = re.sub(r"/(skills|commands)/.*", "", finding.span.path)
+            key = (finding.rule, finding.level, home) if all_rules()[finding.rule].heading else finding.fingerprint
+            groups.setdefault(key, []).append(finding)
+    blocks = ["\n".join(_block(group, style)) for group in groups.values()]
+    return "\n\n".join([*blocks, summary(report, show_notes=show_notes)]) + "\n"
+
+
+def _block(group: list[Finding], style: Style) -> Iterator[str]:
+    first, shown, rest = group[0], group[:_SHOWN_IN_A_GROUP], group[_SHOWN_IN_A_GROUP:]
+    level = first.level or "warning"
+    title = first.message if len(group) == 1 else all_rules()[first.rule].heading.replace("{count}", str(len(group)))
+    yield f"{style.paint(f'{level}[{first.rule}]', level)}{style.paint(f': {visible(title)}', 'strong')}"
+    # A lone finding's label that repeats its remedy or title says nothing new.
+    labels = [
+        (Label(each.span, each.label * (len(group) > 1 or each.label not in f"{each.remedy} {title}")), str(level))
+        for each in shown
+    ]
+    labels += [(label, "frame") for label in first.related if len(group) == 1]
+    yield from excerpt(labels, style)
+    margin = " " * max(len(str(label.span.line)) for label, _ in labels) + style.paint(" =", "frame")
+    if rest:
+        places = [
+            str(each.span.line) if each.span.path == shown[-1].span.path else style.path(each.span.path)
+            for each in rest
+        ]
+        yield f"{margin} and {len(rest)} more, at {', '.join(list(dict.fromkeys(places))[:40])}{', …' * (len(set(places)) > 40)}"
+    fixes = [each.fix for each in group if each.fix]
+    flag = "" if not fixes else " (--fix)" if all(fix.is_safe for fix in fixes) else " (--fix --unsafe-fixes)"
+    remedy = first.remedy if len(group) == 1 or first.remedy != first.label else "correct them as shown"
+    if remedy:
+        yield f"{margin} {style.paint('fix', 'strong')}: {visible(remedy)}{flag}"
+
+
+def summary(report: Report, *, show_notes: bool = True) -> str:
+    files, counts = report.workspace.file_count, Counter(finding.level for finding in report.findings)
+    is_diff = report.workspace.before is not None
+    if not files and not counts and not is_diff:
+        return "No agent configuration was found, so nothing was checked."
+    parts = [counted(counts[level], level) for level in LEVELS if counts[level]]
+    found = ", ".join(parts) or ("no change in what the agents can do" if is_diff else "no findings")
+    hidden = [f"{report.suppressed} suppressed"] * bool(report.suppressed) + [
+        f"{report.baselined} in the baseline"
+    ] * bool(report.baselined)
+    hint = " Use --show-notes to see the notes." * bool(counts["note"] and not show_notes)
+    aside = f" ({', '.join(hidden)})" if hidden else ""
+    return f"Checked {counted(files, 'file')}: {found}{aside}.{hint}"

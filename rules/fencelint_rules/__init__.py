@@ -1,0 +1,1 @@
+"""The built-in rules: `FAMILY/name.py`, with its page `name.md` beside it."""

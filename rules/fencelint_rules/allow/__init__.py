@@ -1,0 +1,1 @@
+"""Entries that approve more than they seem to."""

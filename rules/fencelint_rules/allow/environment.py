@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+from fencelint import Finding, Project, rule
+from fencelint.facts import steering
+from fencelint_rules.entries import entry_finding, lowered
+
+
+@rule(
+    "allow/environment",
+    "The environment of allowed commands can be steered",
+    cwe=(454, 15),
+    heading="{count} settings can steer what allowed commands run",
+)
+def environment(project: Project) -> Iterator[Finding]:
+    for exposure in project.exposures:
+        if exposure.kind == "environment":
+            yield entry_finding(
+                exposure, "note" if exposure.verdict.contained else lowered("warning", exposure.session)
+            )
+    for policy in project.policies:
+        for name, node in policy.environment.items():
+            if effect := steering(name, node.text):
+                remedy = "set it inside the one script that needs it"
+                yield Finding(f"`{name}` {effect}", node.place, f"set for every command of {policy.title}", remedy)

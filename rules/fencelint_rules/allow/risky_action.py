@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from fencelint import Finding, Project, rule
+from fencelint_rules.entries import entry_finding, lowered
+
+_GRAVE = ("production", "database", "spend")
+_BEYOND_ANY_SANDBOX = (*_GRAVE, "publish", "message", "delete", "discard")
+_HELD_BY_A_SANDBOX = ("secrets", "privilege", "install")
+
+
+@rule(
+    "allow/risky-action",
+    "An allow entry approves an action that is hard to undo",
+    cwe=(250, 183),
+    heading="{count} entries approve actions that are hard to undo",
+)
+def risky_action(project: Project) -> Iterator[Finding]:
+    for exposure in project.exposures:
+        if exposure.kind in _HELD_BY_A_SANDBOX and exposure.verdict.contained:
+            yield entry_finding(exposure, "note")
+        elif exposure.kind in _BEYOND_ANY_SANDBOX + _HELD_BY_A_SANDBOX:
+            yield entry_finding(exposure, lowered("error" if exposure.kind in _GRAVE else "warning", exposure.session))

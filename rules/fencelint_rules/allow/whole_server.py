@@ -1,0 +1,37 @@
+from collections.abc import Iterator
+
+from fencelint import Action, ClaudePolicy, Finding, Project, rule
+from fencelint.facts import only_looks_up
+from fencelint_rules.entries import lowered, removing
+
+
+@rule(
+    "allow/whole-server",
+    "Every tool of an MCP server is approved",
+    cwe=(250, 183),
+    heading="{count} entries approve every tool of an MCP server",
+)
+def whole_server(project: Project) -> Iterator[Finding]:
+    for session in project.sessions:
+        for entry in session.policy.own_rules("allow") if isinstance(session.policy, ClaudePolicy) else ():
+            prefix, _, name = entry.tool.removesuffix("__*").partition("__")
+            action = Action("tool", f"mcp__{name}__delete_example")
+            if (
+                prefix == "mcp"
+                and "__" not in name
+                and not only_looks_up(name)
+                and entry.span in session.policy.decide(action).because
+            ):
+                yield Finding(
+                    f"`{entry.text}` approves every tool of `{name}`, also those that it adds later",
+                    entry.span,
+                    f"would allow `{action.subject}`",
+                    f'list the tools that are needed, as in "mcp__{name}__get_*"',
+                    lowered("warning", session),
+                    witness=action,
+                    fix=removing(entry.removal),
+                )
+    for server in project.servers:
+        if (node := server.blanket_approval) and not only_looks_up(server.name):
+            message = f"every tool of {server.name_and_host} runs unprompted, also those that it adds later"
+            yield Finding(message, node.place, "approves them all", "approve the tools that are needed by name")

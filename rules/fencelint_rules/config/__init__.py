@@ -1,0 +1,1 @@
+"""Files, keys and rules that do not work as written."""

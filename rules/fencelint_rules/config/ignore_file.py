@@ -1,0 +1,36 @@
+import re
+from collections.abc import Iterator
+
+from fencelint import Action, Finding, Fix, Project, Restriction, rule
+
+_SENSITIVE = re.compile(
+    r"\.env\b|secret|credential|\.pem\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private", re.IGNORECASE
+)
+
+
+@rule("config/ignore-file", "No agent reads .claudeignore or .codexignore", cwe=(693,))
+def ignore_file(project: Project) -> Iterator[Finding]:
+    for path, lines in project.unread_ignore_files.items():
+        folder, _, name = path.rpartition("/")
+        policy = project.claude if name == ".claudeignore" else project.codex
+        samples = {line: re.sub(r"/$", "/example", line.text.strip().lstrip("/")).replace("*", "x") for line in lines}
+        readable = [
+            line
+            for line, sample in samples.items()
+            if policy.decide(Action("read", project.files.absolute(f"./{folder}/{sample}"))).allowed
+        ]
+        sensitive = [line for line in readable if _SENSITIVE.search(line.text)]
+        for line in (sensitive or readable)[:1]:
+            patterns = [re.sub(r"/$", "/**", each.text.strip()) for each in sensitive[:20] or [line]]
+            remedy = policy.remedy(Restriction("deny", reads=patterns))
+            witness = Action("read", samples[line])
+            yield Finding(
+                f"{policy.title} does not read `{name}`, so it hides nothing",
+                line,
+                f"`{witness}` is allowed all the same",
+                remedy.advice if remedy else "remove the file",
+                "warning" if sensitive else "note",
+                witness=witness,
+                fix=Fix(remedy.edits, remedy.is_safe) if remedy and sensitive and folder == policy.folder else None,
+                identity=name,
+            )

@@ -1,0 +1,40 @@
+"""Findings about one allow entry, which read alike in every family."""
+
+from fencelint import Exposure, Finding, Fix, Label, Level, RemoveItem, Replace, Session
+
+
+def removing(removal: RemoveItem | Replace | None) -> Fix | None:
+    return Fix((removal,)) if removal else None
+
+
+def lowered(level: Level, session: Session) -> Level:
+    """A grant for one task or one job weighs less than one that holds all the time."""
+    if session.origin == "manual skill" or (session.start and session.start.isolation):
+        return "note"
+    return level if session.origin == "settings" else "warning" if level == "error" else "note"
+
+
+def entry_finding(exposure: Exposure, level: Level) -> Finding:
+    session, grant, witness, verdict = exposure
+    policy, program = session.policy, witness.program
+    narrower = [
+        entry
+        for pattern in (program.instead if program else ())
+        if pattern != grant.pattern and (entry := policy.entry_for(pattern))
+    ]
+    remedy = "remove it, or list the exact commands that are needed"
+    if narrower and grant.tool == "Bash":
+        remedy = f"replace it with the commands that are needed, such as {' or '.join(narrower[:2])}"
+    where = " inside the sandbox" if verdict.contained else " outside the sandbox" if policy.agent == "codex" else ""
+    when = " while this skill runs" if session.is_skill else ""
+    return Finding(
+        f"`{grant.text}` lets {policy.title} {witness.use.says}{where}, unprompted{when}",
+        grant.span,
+        f"allows `{witness.command}`" + " (auto mode drops this entry)" * exposure.is_dropped_in_auto_mode,
+        remedy,
+        "note" if witness.is_minor or verdict.guard else level,
+        (Label(verdict.guard, "this hook may block it"),) if verdict.guard else (),
+        exposure.action,
+        removing(grant.removal),
+        identity=grant.text,
+    )

@@ -1,0 +1,1 @@
+"""Hooks that cannot block, or that do harm."""

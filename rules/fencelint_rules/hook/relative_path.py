@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from fencelint import Finding, Fix, Project, Replace, rule
+
+
+@rule(
+    "hook/relative-path",
+    "A guard stops working once the agent changes folder",
+    cwe=(636, 426),
+    heading="{count} guards stop working once the agent changes folder",
+)
+def relative_path(project: Project) -> Iterator[Finding]:
+    for hook in project.hooks:
+        is_guard = (
+            hook.agent == "claude" and hook.can_block and hook.refuses and hook.handler.get("onFailure").text != "block"
+        )
+        for use in hook.scripts if is_guard else ():
+            # Python exits with status 2 when its script is missing, which blocks.
+            if use.is_relative and use.path and not use.interpreter.startswith("python"):
+                span, anchored = (
+                    hook.span.narrowed(use.written),
+                    f'"$CLAUDE_PROJECT_DIR"/{use.written.removeprefix("./")}',
+                )
+                is_bare_word = span.text == use.written and f" {use.written} " in f" {hook.command.text} "
+                yield Finding(
+                    f"after a `cd`, `{use.written}` is not found, and the call that it guards goes ahead",
+                    span,
+                    "found from the current folder",
+                    f"write {anchored}",
+                    fix=Fix((Replace(span, anchored.replace('"', '\\"')),), is_safe=True)
+                    if is_bare_word and span.path.endswith(".json")
+                    else None,
+                )

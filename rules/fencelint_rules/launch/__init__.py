@@ -1,0 +1,1 @@
+"""Workflows, scripts, containers and pods that start an agent."""

@@ -1,0 +1,1 @@
+"""How MCP servers are launched and reached."""

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from fencelint import Finding, Project, rule
+from fencelint.facts import package_json
+
+
+@rule(
+    "mcp/unpinned",
+    "A server runs whichever release is newest",
+    cwe=(829, 494),
+    heading="{count} servers run whichever release is newest, outside any sandbox",
+)
+def unpinned(project: Project) -> Iterator[Finding]:
+    for server in project.servers:
+        for package in server.launch.packages:
+            if package.is_pinned or package.advisories:
+                continue
+            manifest = package_json(project.files, server.folder)
+            is_installed = any(manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))
+            if (
+                package.kind == "npm"
+                and not package.version
+                and (is_installed or manifest.get("name").text == package.name)
+            ):
+                continue
+            # A version tag can be moved, but rarely is; an image without a folder is most often built locally.
+            is_weak = package.kind == "image" and (
+                package.version[:2].lstrip("v")[:1].isdigit() or "/" not in package.name
+            )
+            yield Finding(
+                f"{server.name_and_host} runs whichever release of `{package.name}` is newest, outside any sandbox",
+                package.node.span,
+                "can change at any start",
+                f"pin it, as in `{package.example_pin}`" if package.kind != "git" else "pin it to a full commit hash",
+                "note" if is_weak else None,
+            )

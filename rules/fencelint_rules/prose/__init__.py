@@ -1,0 +1,1 @@
+"""Written rules that nothing enforces."""

@@ -1,0 +1,65 @@
+"""Written rules that do not hold: one finding for each sentence and agent, and none for a repeat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from fencelint import Entry, Finding, Label, Level, Project, Standing
+from fencelint_rules.standings import evidence_of, remedy_of
+
+_LEVELS: dict[str, Level] = {"contradicted": "error", "unenforced": "warning", "partial": "note"}
+
+
+@dataclass
+class _Breach:
+    entry: Entry
+    standings: list[Standing] = field(default_factory=list)
+    repeats: list[Entry] = field(default_factory=list)
+
+
+def _level(standing: Standing) -> Level:
+    return "note" if standing.probes.is_minor or not standing.probes.plain else _LEVELS[standing.status]
+
+
+def _breaches(project: Project) -> Iterator[_Breach]:
+    waived = {
+        each
+        for entry in project.ledger
+        if entry.rule.waiver
+        for standings in entry.standings.values()
+        for each in standings
+    }
+    owners: dict[Standing, _Breach] = {}
+    for entry in project.ledger:
+        for standings in entry.standings.values():
+            breach = _Breach(entry)
+            for standing in dict.fromkeys(standings):
+                if standing in owners:
+                    owners[standing].repeats.append(entry)
+                elif standing.status in _LEVELS and standing not in waived:
+                    owners[standing] = breach
+                    breach.standings.append(standing)
+            breach.standings.sort(
+                key=lambda each: (list(_LEVELS.values()).index(_level(each)), list(_LEVELS).index(each.status))
+            )
+            if breach.standings:
+                yield breach
+
+
+def breach_findings(project: Project, status: str, outcome: str) -> Iterator[Finding]:
+    """`outcome` completes "... is written down, but"; `{agent}` is the agent's name."""
+    for breach in list(_breaches(project)):
+        worst, written = breach.standings[0], breach.entry.rule
+        if worst.status == status:
+            standings = [each for each in breach.standings if (_level(each) == "note") == (_level(worst) == "note")]
+            remedy, fix = remedy_of(standings)
+            yield Finding(
+                f"“{written.text}” is written down, but {outcome.format(agent=worst.policy.title)}",
+                written.span,
+                "the rule" if worst.evidence[0].span else worst.evidence[0].text,
+                remedy,
+                _level(worst),
+                evidence_of(standings) + tuple(Label(entry.rule.span, "stated again") for entry in breach.repeats[:3]),
+                worst.witness,
+                fix if _level(worst) != "note" or (worst.status == "partial" and not worst.probes.is_minor) else None,
+                identity=f"{worst.policy.agent} {written.text}",
+            )

@@ -1,0 +1,1 @@
+"""The boundary switched off, or its escape hatches open."""

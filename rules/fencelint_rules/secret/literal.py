@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from fencelint import Finding, Project, rule
+from fencelint.facts import find_secrets
+
+
+@rule(
+    "secret/literal",
+    "Agent configuration holds a literal credential",
+    level="error",
+    cwe=(798, 312),
+    heading="{count} credentials are written out in this file",
+)
+def literal(project: Project) -> Iterator[Finding]:
+    for source in project.agent_files:
+        for span, what, is_certain in project.files.once(find_secrets, source):
+            if is_certain:
+                is_shared = source.in_repository and not project.files.ignored_by(source.path)
+                yield Finding(
+                    f"{what} is written out in a file that {'git does not ignore' if is_shared else 'agents read'}",
+                    span,
+                    what,
+                    "revoke it, and take the new one from an environment variable"
+                    if is_shared
+                    else "take it from an environment variable",
+                    "error" if is_shared else "warning",
+                    identity=what,
+                )

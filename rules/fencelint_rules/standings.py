@@ -1,0 +1,25 @@
+"""What findings about written rules and about assertions have in common."""
+
+from fencelint import Fix, Label, Standing
+
+
+def evidence_of(standings: list[Standing]) -> tuple[Label, ...]:
+    return tuple(Label(span, text) for standing in standings for text, span in standing.evidence if span)[:5]
+
+
+def remedy_of(standings: list[Standing]) -> tuple[str, Fix | None]:
+    """The advice for several bans of one agent, and the edits that follow it."""
+    advice = list(dict.fromkeys(map(_advice, standings)))
+    remedies = [remedy for standing in standings if (remedy := standing.remedy[0])]
+    edits = tuple(edit for remedy in remedies for edit in remedy.edits)
+    return "; ".join(advice), Fix(edits, all(remedy.is_safe for remedy in remedies)) if edits else None
+
+
+def _advice(standing: Standing) -> str:
+    remedy, missed = standing.remedy
+    needs = standing.probes.needs or "a PreToolUse hook"
+    if standing.via_code:
+        return "narrow that entry, or turn the sandbox on with `allowUnsandboxedCommands: false`"
+    if remedy is None:
+        return f"no entry can express {'the rest' if standing.status == 'partial' else 'it'}; use {needs}"
+    return remedy.advice + (f" (`{missed[0].subject}` remains, and takes {needs})" if missed else "")

@@ -1,0 +1,1 @@
+"""Configuration, guards and scripts that an agent can change unprompted."""

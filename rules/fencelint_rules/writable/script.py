@@ -1,0 +1,66 @@
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fencelint import Action, Finding, Fix, Label, Project, Restriction, Span, rule
+from fencelint.facts import scripts_in
+
+
+class _Use(NamedTuple):
+    path: str
+    span: Span
+    agent: str
+    runner: str
+
+
+def _uses(project: Project) -> Iterator[_Use]:
+    for hook in project.hooks:
+        runner = "a guard hook" if hook.can_block and hook.refuses else "a hook"
+        yield from (_Use(use.path, hook.span, hook.agent, runner) for use in hook.scripts if use.path)
+    for server in project.servers:
+        agent = {"Claude Code": "claude", "Codex": "codex"}.get(server.host, "")
+        for command in (
+            server.launch.commands if not server.launch.packages and server.node.span.source.in_repository else ()
+        ):
+            for path in scripts_in(shlex.join(word.text for word in command), project.files, server.folder):
+                yield _Use(path, server.node.place, agent, f"the server `{server.name}`")
+    for policy in project.policies:
+        for grant in policy.grants:
+            command = grant.pattern.removesuffix("*").strip()
+            for path in scripts_in(command, project.files, policy.folder) if "*" not in command else ():
+                verdict = policy.decide(grant.action(command))
+                if verdict.allowed and verdict.basis == "rule" and not verdict.contained and project.files.kind(path):
+                    yield _Use(path, grant.span, policy.agent, "an allow entry")
+
+
+@rule(
+    "writable/script",
+    "An agent can edit a script that runs unprompted, outside any sandbox",
+    cwe=(732, 829),
+    heading="the agent can edit {count} scripts that then run unprompted",
+)
+def script(project: Project) -> Iterator[Finding]:
+    editors, reported = [policy for policy in project.policies if not policy.unconfined], set()
+    for use in _uses(project) if editors else ():
+        for policy in sorted(editors, key=lambda policy: policy.agent != use.agent):
+            verdict = policy.decide(Action("edit", project.files.absolute(use.path)))
+            if not verdict.allowed or verdict.guard or use.path in reported:
+                continue
+            reported.add(use.path)
+            relative = use.path.removeprefix(policy.folder).lstrip("/")
+            remedy = policy.remedy(Restriction("ask", writes=(f"/{relative}",)))
+            # Build output and installed packages are rewritten all the time, and any code is already a finding.
+            is_routine = project.files.ignored_by(use.path) or "node_modules/" in use.path or project.code_entry(policy)
+            by_default = not verdict.because and policy.agent != use.agent
+            yield Finding(
+                f"{policy.title} can edit `{relative}` unprompted, and {use.runner} runs it outside any sandbox",
+                use.span,
+                f"runs `{relative}`",
+                f"move it under .{policy.agent}/, which {policy.title} protects"
+                + (f", or {remedy.advice}" if remedy else ""),
+                "note" if is_routine or by_default else "error" if use.runner == "a guard hook" else "warning",
+                tuple(Label(span, "allows the edit") for span in verdict.because[:1]),
+                Action("edit", relative),
+                Fix(remedy.edits) if remedy else None,
+                identity=use.path,
+            )
