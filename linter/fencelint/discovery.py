@@ -63,7 +63,10 @@ def discover(files: Files, targets: Iterable[str], is_excluded: Callable[[str], 
             if kind is Kind.FILE:
                 if name.endswith(SUFFIXES):
                     launcher_paths.add(prefix + name)
-            elif kind is Kind.FOLDER and name not in _NEVER_ENTERED and not is_excluded(prefix + name):
-                if name in (".github", ".devcontainer") or not files.ignored_by(prefix + name, is_folder=True):
+            elif kind is Kind.FOLDER and name not in _NEVER_ENTERED:
+                is_ignored = name not in (".github", ".devcontainer") and files.ignored_by(
+                    prefix + name, is_folder=True
+                )
+                if not is_ignored and not is_excluded(prefix + name):
                     pending.append(prefix + name)
     return Discovery(sorted(folders), sorted(launcher_paths))

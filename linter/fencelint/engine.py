@@ -32,7 +32,7 @@ class Report:
     masker: Masker = field(default_factory=Masker)
 
     def fails(self, level: str) -> bool:
-        return level in LEVELS and any(finding.rank <= LEVELS.index(level) for finding in self.findings)  # type: ignore[arg-type]
+        return level in LEVELS and any(finding.rank <= LEVELS.index(level) for finding in self.findings)
 
 
 def _run(rule: Rule, workspace: Workspace) -> Iterator[Finding]:

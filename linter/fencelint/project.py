@@ -227,11 +227,13 @@ class Project:
             return Fact(span, "every check is off")
         for exposure in self.exposures:
             is_in_force = exposure.session is session or exposure.session[:2] == (self.policy(policy.agent), "settings")
-            if is_in_force and (
-                exposure.is_open_code or (exposure.kind == "network" and not exposure.witness.is_minor)
+            if (
+                is_in_force
+                and (exposure.is_open_code or (exposure.kind == "network" and not exposure.witness.is_minor))
+                and (verdict := policy.decide(exposure.action)).allowed
+                and not verdict.contained
             ):
-                if (verdict := policy.decide(exposure.action)).allowed and not verdict.contained:
-                    return Fact(exposure.grant.span, f"allows `{exposure.witness.command}`")
+                return Fact(exposure.grant.span, f"allows `{exposure.witness.command}`")
         for action in (Action("connect", UNLISTED_HOST), Action("fetch", f"https://{UNLISTED_HOST}/")):
             if (verdict := policy.decide(action)).allowed and verdict.because and verdict.certain:
                 return Fact(verdict.because[0], f"allows `{action}`")
@@ -257,7 +259,7 @@ class Project:
     @cached_property
     def ledger(self) -> list[Entry]:
         """The written rules, each judged for the configured agents that read it, or else for its file's own agent."""
-        ledger, entries = Ledger(self.files, self.workspace.outside, self.code_entry), []
+        ledger, entries = Ledger(self.files, self.workspace.outside, self.code_entry), list[Entry]()
         for file in self.instructions:
             agents = [agent for agent in file.readers if self.is_configured(agent)] or [file.readers[0]]
             entries += ledger.entries(file, [self.policy(agent) for agent in agents])

@@ -102,9 +102,8 @@ class Workspace:
     @property
     def file_count(self) -> int:
         """How many agent files and launchers were found."""
-        launchers = (each.span.path for p in self.projects for each in (*p.launchers.starts, *p.launchers.boundaries))
-        agent_files = (source.path for project in self.projects for source in project.agent_files)
-        return sum(map(self.is_target, {*agent_files, *launchers}))
+        paths = {source.path for project in self.projects for source in project.agent_files + project.launchers.sources}
+        return sum(map(self.is_target, paths))
 
     def project_at(self, folder: str) -> Project:
         return _nearest(self._projects, folder)

@@ -17,12 +17,15 @@ def lowered(level: Level, session: Session) -> Level:
 def entry_finding(exposure: Exposure, level: Level) -> Finding:
     session, grant, witness, verdict = exposure
     policy, program = session.policy, witness.program
-    narrower = [
-        entry
+    safer = [
+        pattern
         for pattern in (program.instead if program else ())
-        if pattern != grant.pattern and (entry := policy.entry_for(pattern))
+        if pattern.startswith(grant.pattern.partition("*")[0])
     ]
-    remedy = "remove it, or list the exact commands that are needed"
+    if exposure.kind == "install" and grant.pattern.endswith((" install *", " i *")):
+        safer = [grant.pattern.removesuffix(" *")] * (policy.agent == "claude" and "pip" not in grant.pattern)
+    narrower = [entry for pattern in safer if pattern != grant.pattern and (entry := policy.entry_for(pattern))]
+    remedy = "remove it, so that it prompts, or list the exact commands that are needed"
     if narrower and grant.tool == "Bash":
         remedy = f"replace it with the commands that are needed, such as {' or '.join(narrower[:2])}"
     where = " inside the sandbox" if verdict.contained else " outside the sandbox" if policy.agent == "codex" else ""
@@ -30,7 +33,7 @@ def entry_finding(exposure: Exposure, level: Level) -> Finding:
     return Finding(
         f"`{grant.text}` lets {policy.title} {witness.use.says}{where}, unprompted{when}",
         grant.span,
-        f"allows `{witness.command}`" + " (auto mode drops this entry)" * exposure.is_dropped_in_auto_mode,
+        f"allows `{witness.command}`" + " (dropped in auto mode)" * exposure.is_dropped_in_auto_mode,
         remedy,
         "note" if witness.is_minor or verdict.guard else level,
         (Label(verdict.guard, "this hook may block it"),) if verdict.guard else (),

@@ -10,7 +10,7 @@ def evidence_of(standings: list[Standing]) -> tuple[Label, ...]:
 def remedy_of(standings: list[Standing]) -> tuple[str, Fix | None]:
     """The advice for several bans of one agent, and the edits that follow it."""
     advice = list(dict.fromkeys(map(_advice, standings)))
-    remedies = [remedy for standing in standings if (remedy := standing.remedy[0])]
+    remedies = [remedy for standing in standings if (remedy := standing.remedy[0]) and not standing.probes.is_guess]
     edits = tuple(edit for remedy in remedies for edit in remedy.edits)
     return "; ".join(advice), Fix(edits, all(remedy.is_safe for remedy in remedies)) if edits else None
 
@@ -22,4 +22,6 @@ def _advice(standing: Standing) -> str:
         return "narrow that entry, or turn the sandbox on with `allowUnsandboxedCommands: false`"
     if remedy is None:
         return f"no entry can express {'the rest' if standing.status == 'partial' else 'it'}; use {needs}"
+    if standing.probes.is_guess:
+        return f"name the commands by which this project does it; for example, {remedy.advice}"
     return remedy.advice + (f" (`{missed[0].subject}` remains, and takes {needs})" if missed else "")

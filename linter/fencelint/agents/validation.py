@@ -48,7 +48,7 @@ def _expectation(keyword: str, schema: dict[str, Any], node: Node) -> str:
         kinds = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
         return "must be " + " or ".join(_TYPES.get(kind, f"a {kind}") for kind in kinds)
     if keyword == "required":
-        return "lacks `" + next(key for key in schema["required"] if key not in node.entries) + "`"
+        return f"lacks `{next(key for key in schema['required'] if key not in node.entries)}`"
     if keyword == "minimum":
         return f"must be at least {schema['minimum']}"
     return str(schema.get("description", "has a value that is not accepted"))

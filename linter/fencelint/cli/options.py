@@ -59,11 +59,10 @@ def fail_on(default: str = "warning") -> Callable[[_F], _F]:
 
 
 def options_from(given: dict[str, Any]) -> Options:
-    names = {
-        key: [name.strip() for names in given.get(key, ()) for name in names.split(",") if name.strip()]
-        for key in ("select", "ignore")
-    }
-    return Options(**{key: value for key, value in (given | names).items() if key in Options._fields})
+    chosen = {key: value for key, value in given.items() if key in Options._fields}
+    for key in chosen.keys() & {"select", "ignore"}:
+        chosen[key] = ",".join(chosen[key]).replace(",", " ").split()
+    return Options(**chosen)
 
 
 def style_from(given: dict[str, Any], root: Path) -> Style:

@@ -38,7 +38,7 @@ class _Program(click.Group):
                 else f"internal error: {error!r}; set FENCELINT_DEBUG=1 for details"
             )
             click.echo(f"fencelint: {visible(Masker().text(cause))}", err=True)
-        ctx.exit(2)
+        raise click.exceptions.Exit(2)
 
 
 @click.group(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from fencelint.agents.actions import ACTION_KINDS, Action
+from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.policy import Policy
 from fencelint.drift.capabilities import Shift, in_words, shifts
 from fencelint.drift.exemptions import exemptions_of
@@ -65,22 +66,21 @@ def _now(span: Span, after: Project) -> Span:
     return source.line_span(1) if source else Source(span.path, "").span()
 
 
-def _key(session: Session) -> tuple[str, str, str]:
-    if session.origin == "settings":
-        return session.policy.agent, "settings", ""
-    layers = getattr(session.policy, "own_layers", ())
-    return (
-        session.policy.agent,
-        session.origin.removeprefix("manual "),
-        session.start.span.path if session.start else layers[0].root.span.path,
-    )
+def _key(session: Session) -> tuple[str, str]:
+    """The agent, and the file that puts something on top of its settings."""
+    policy = session.policy
+    if session.start:
+        return policy.agent, session.start.span.path
+    return policy.agent, policy.own_layers[0].root.span.path if isinstance(
+        policy, ClaudePolicy
+    ) and session.origin != "settings" else ""
 
 
 def policy_pairs(before: Project, after: Project) -> Iterator[tuple[Policy, Policy]]:
     """Each policy of today with the one that it was; a new skill or launcher is compared with the plain settings."""
     for agent in dict.fromkeys(after.agents + before.agents):
         yield before.policy(agent), after.policy(agent)
-    former: dict[tuple[str, str, str], list[Policy]] = {}
+    former: dict[tuple[str, str], list[Policy]] = {}
     for session in before.sessions:
         former.setdefault(_key(session), []).append(session.policy)
     for session in after.sessions:

@@ -26,12 +26,7 @@ def exemptions_of(workspace: Workspace) -> dict[str, Span]:
     }
     for path, names in root.get("per-path-ignores").entries.items():
         found |= {f"`{node.text}` in `{path}`": node.span for node in names.strings}
-    sources = [source for project in workspace.projects for source in project.agent_files]
-    sources += [
-        place.span.source
-        for project in workspace.projects
-        for place in (*project.launchers.starts, *project.launchers.boundaries)
-    ]
+    sources = [source for project in workspace.projects for source in project.agent_files + project.launchers.sources]
     for each in (*configured_suppressions(root), *inline_suppressions(dict.fromkeys(sources))):
         source = each.span.source
         line = (

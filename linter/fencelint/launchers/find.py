@@ -15,6 +15,10 @@ class Launchers(NamedTuple):
     starts: list[Start]
     boundaries: list[Boundary]
 
+    @property
+    def sources(self) -> list[Source]:
+        return [start.span.source for start in self.starts] + [boundary.span.source for boundary in self.boundaries]
+
 
 def _kind(path: str) -> tuple[str, tuple[bytes, ...]]:
     """How to read a file, and words of which it must hold one to be worth parsing."""

@@ -30,6 +30,16 @@ _UV_VALUED = {
     *("--exclude-newer", "--prerelease", "--cache-dir", "--config-file", "--allow-insecure-host", "--pip-args"),
     *("--refresh-package", "--reinstall-package", "--index-strategy", "--python-preference", "--overrides"),
 }
+_NPM_RUNNERS = {
+    "npx": [""],
+    "pnpx": [""],
+    "bunx": [""],
+    "npm": ["exec", "x"],
+    "bun": ["x"],
+    "pnpm": ["dlx"],
+    "yarn": ["dlx"],
+}
+_PYTHON_RUNNERS = {"uvx": [""], "uv": ["tool run", "run"], "pipx": ["run"]}
 
 
 @dataclass
@@ -103,42 +113,32 @@ def _options(words: list[Node], valued: set[str]) -> tuple[list[tuple[str, Node]
     return options, words[index:]
 
 
-def _after(words: list[Node], subcommand: tuple[str, ...], valued: set[str]) -> list[Node] | None:
+def _after(words: list[Node], subcommand: str, valued: set[str]) -> list[Node] | None:
     """The words less a subcommand, which options may precede; None if it is not there."""
-    rest = _options(words, valued)[1]
-    if tuple(word.text for word in rest[: len(subcommand)]) != subcommand:
+    rest, names = _options(words, valued)[1], subcommand.split()
+    if [word.text for word in rest[: len(names)]] != names:
         return None
-    return words[: len(words) - len(rest)] + rest[len(subcommand) :]
+    return words[: len(words) - len(rest)] + rest[len(names) :]
 
 
 def _read_command(words: list[Node], launch: Launch) -> None:
     name = base_name(words[0].text)
-    npm = {
-        "npx": [()],
-        "pnpx": [()],
-        "bunx": [()],
-        "npm": [("exec",), ("x",)],
-        "bun": [("x",)],
-        "pnpm": [("dlx",)],
-        "yarn": [("dlx",)],
-    }
-    python = {"uvx": [()], "uv": [("tool", "run"), ("run",)], "pipx": [("run",)]}
     launch.arguments = launch.arguments if launch.packages else words[1:]
     if name in ("docker", "podman") and (run := read_docker_run(words[1:])):
         launch.container, launch.arguments = run, run.arguments
         launch.packages += [image(run.image)] if run.image else []
-    for subcommand in npm.get(name, ()):
+    for subcommand in _NPM_RUNNERS.get(name, ()):
         if (rest := _after(words[1:], subcommand, _NPM_VALUED | {"--package"})) is not None:
             options, operands = _options(rest, _NPM_VALUED | {"-p", "--package", "-c", "--call"})
             named = [value for option, value in options if option in ("-p", "--package")] or operands[:1]
             is_offline = any(option in ("--no", "--no-install", "--offline") for option, _ in options)
             launch.packages += [package for node in named if not is_offline and (package := npm_package(node))]
             launch.arguments = operands[1:]
-    for subcommand in python.get(name, ()):
+    for subcommand in _PYTHON_RUNNERS.get(name, ()):
         valued = _UV_VALUED | {"--from", "--spec", "--with", "-w"}
         if (rest := _after(words[1:], subcommand, valued)) is not None:
             options, operands = _options(rest, valued)
-            is_local = (name, subcommand) == ("uv", ("run",)) or any(option == "--path" for option, _ in options)
+            is_local = (name, subcommand) == ("uv", "run") or any(option == "--path" for option, _ in options)
             named = [value for option, value in options if option in ("--from", "--spec")] or operands[: not is_local]
             named += [value for option, value in options if option in ("--with", "-w")]
             launch.packages += [package for node in named if (package := python_package(node))]

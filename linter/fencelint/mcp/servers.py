@@ -63,7 +63,7 @@ class Server:
         for scopes in (
             self.node.get(*keys) for keys in (("oauth", "scopes"), ("oauth", "scope"), ("auth", "scopes"), ("scopes",))
         ):
-            for node, scope in ((node, scope) for node in scopes.strings for scope in node.text.split()):
+            for node, scope in ((each, word) for each in scopes.strings for word in each.text.split()):
                 if scope.lower() in known["wide_scopes"] or scope.endswith(":*"):
                     yield node.span.narrowed(scope), f"asks for the catch-all scope `{scope}`"
         words = [word for command in self.launch.commands for word in command]

@@ -30,20 +30,19 @@ class BanFinder:
         self.language = language
         self.exists = exists
 
-    def bans(self, scope: Scope, context: Text) -> list[Ban]:
+    def bans(self, scope: Scope, context: Text, sentence: Text) -> list[Ban]:
         """`context` is the block's earlier text, where a pronoun may point if its own sentence has no subject."""
         text = scope.text
         antecedent = next((each for each in (scope.before, context) if self._is_thing(each)), None)
-        found = list(
-            self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent)
-        )
-        generated = self.language["generated"].search(f"{context.lowered[-200:]} {scope.before.lowered} {text.lowered}")
-        found = [
-            ban._replace(is_generated=bool(generated), words=text.lowered)
-            for _, ban in sorted(found, key=lambda pair: pair[0])
-        ]
+        placed = self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent)
+        found = [ban for _, ban in sorted(placed, key=lambda pair: pair[0])]
+        if any(ban.topic == "protected-path" for ban in found) and self.language["generated"].search(
+            f"{context.lowered[-200:]} {sentence.lowered}"
+        ):
+            found = [ban._replace(is_generated=True) for ban in found]
         named = {ban.topic for ban in found if ban.command}
-        return list(dict.fromkeys(ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push"))
+        kept = (ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push")
+        return list(dict.fromkeys(ban._replace(words=text.lowered) for ban in kept))
 
     def _is_thing(self, text: Text) -> bool:
         return bool(
@@ -66,11 +65,11 @@ class BanFinder:
             takes_commands |= bool(self.language["run"].match(text.masked, head))
             for phrase, verb in self._verbs_at(text, head):
                 rest = text.cut(verb.end())
-                points_back = antecedent and self.language["pronoun"].match(rest.lowered)
-                if antecedent and points_back:
+                objects = [rest]
+                if antecedent and self.language["pronoun"].match(rest.lowered):
                     paths = paths_in(antecedent, self.exists)
-                    rest = antecedent.cut(paths[0][0] if paths else 0)
-                if (ban := self._ban(phrase, rest, text)) is not None:
+                    objects = [antecedent.cut(paths[0][0] if paths else 0), antecedent]
+                if ban := next(filter(None, (self._ban(phrase, each, text) for each in objects)), None):
                     takes_commands |= ban.topic not in ("protected-path", "secret-commit", "secret-read")
                     yield from [(head, ban)] if ban.topic != "none" else ()
                     break

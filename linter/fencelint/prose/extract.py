@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from fencelint.prose.bans import Ban, BanFinder
@@ -14,6 +15,7 @@ from fencelint.syntax.markdown import Block
 
 _WAIVER = re.compile(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
 _MAX_LEAD_IN = 160
+_BRACKETS = r"[(（]([^()（）]*)[)）]"
 
 
 class WrittenRule(NamedTuple):
@@ -21,6 +23,8 @@ class WrittenRule(NamedTuple):
     text: str
     kind: str
     bans: tuple[Ban, ...]
+    is_conditional: bool = False
+    """Whether it holds only until or unless something, which a person has to judge."""
     waiver: tuple[Span, str] | None = None
     """A comment beside the rule that says where else it is enforced."""
 
@@ -47,7 +51,7 @@ class Extractor:
         self._leads: dict[Block, _Lead | None] = {}
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
-        opening = {block.lead_in or block.heading for block in blocks if block.kind == "item"}
+        opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
         for block in blocks:
             lead = self._lead_of(block)
             if not lead and not any(
@@ -55,15 +59,23 @@ class Extractor:
             ):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
-            if block in opening and self._lead(block):
+            if block in opening and self._governs_items(block, opening[block]):
                 found = found[:-1]
             context = self._first_cell(block)
             for span, markdown in found:
                 text = Text.of(markdown)
                 kind, bans = self._bans(text, context, lead)
                 if bans:
-                    yield WrittenRule(span, text.written, kind, tuple(bans), self._waiver(span, block))
+                    is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
+                    yield WrittenRule(span, text.written, kind, tuple(bans), is_conditional, self._waiver(span, block))
                 context, lead = text if "`" in text.masked or not context.written else context, None
+
+    def _governs_items(self, block: Block, first_item: Block) -> bool:
+        """A heading such as "Never commit" is a rule by itself, unless its items are the verb's objects."""
+        lead = self._lead(block)
+        if lead and lead.verb.lowered in ("commit", "push"):
+            return bool(self._bans(Text.of(first_item.text[:_MAX_LEAD_IN]), EMPTY, lead)[1])
+        return lead is not None
 
     def _first_cell(self, block: Block) -> Text:
         first = block
@@ -76,7 +88,7 @@ class Extractor:
         for language in self.languages:
             if language.has_cue(text.masked):
                 finder = BanFinder(language, self.exists)
-                found = [(scope, finder.bans(scope, context)) for scope in scopes(text, language)]
+                found = [(scope, finder.bans(scope, context, text)) for scope in scopes(text, language)]
                 has_own_cue |= any(not scope.before.written for scope, _ in found)
                 if kind := next((scope.kind for scope, bans in found if bans), None):
                     bans = [ban for _, each in found for ban in each]
@@ -90,7 +102,7 @@ class Extractor:
         language = lead.language if verb is lead.verb else languages()[0]
         kind = "ask" if language["approval"].search(text.masked) else lead.kind
         scope = Scope(verb.then(item), EMPTY, kind)
-        return kind, BanFinder(language, self.exists).bans(scope, text)
+        return kind, BanFinder(language, self.exists).bans(scope, text, text)
 
     def _lead_of(self, block: Block) -> _Lead | None:
         if block.kind not in ("item", "cell"):
@@ -113,12 +125,16 @@ class Extractor:
         found = sentences(block, sees_comments=True)
         if not found or len(found[-1][1]) > _MAX_LEAD_IN:
             return None
-        text = Text.of(re.sub(r"\([^()]*\)", "", found[-1][1]))
+        text = Text.of(re.sub(_BRACKETS, "", found[-1][1]))
+        # "Generated files (do not edit)" has its order in the brackets.
+        aside = Text.of(" ".join(re.findall(_BRACKETS, found[-1][1])[-1:]))
+        text = text if any(language.has_cue(text.masked) for language in self.languages) else aside
         titles = [re.sub(r"^[\W\d]+|\W+$", "", part) for part in (text.masked, *re.split(r" [-–—/] |: ", text.masked))]
-        for language in (language for language in self.languages if language.has_cue(text.masked)):
-            for kind in ("ask", "never"):
-                if any(language[f"{kind}_heading"].search(title) for title in titles):
-                    return _Lead(language, kind)
+        cued = [language for language in self.languages if language.has_cue(text.masked)]
+        for language, kind in product(cued, ("ask", "never")):
+            if any(language[f"{kind}_heading"].search(title) for title in titles):
+                return _Lead(language, kind)
+        for language in cued:
             for scope in (
                 scopes(text, language)
                 if block.kind == "heading" or found[-1][1].rstrip("*_ ").endswith((":", "："))
@@ -128,10 +144,7 @@ class Extractor:
                 if not language.is_verb_first and language["dangling"].search(scope.text.masked):
                     return _Lead(language, scope.kind, scope.text)
                 if language.is_verb_first and verb and language["dangling"].search(scope.text.cut(verb.end()).masked):
-                    is_order = (
-                        verb[0] in ("commit", "push") and verb[0] == scope.text.masked and block.kind == "heading"
-                    )
-                    return None if is_order else _Lead(language, scope.kind, scope.text.cut(0, verb.end()))
+                    return _Lead(language, scope.kind, scope.text.cut(0, verb.end()))
         return None
 
     def _waiver(self, span: Span, block: Block) -> tuple[Span, str] | None:

@@ -52,15 +52,15 @@ class Ledger:
 
     def _judge(self, rule: WrittenRule, policy: Policy, folder: str) -> list[Standing]:
         """Bans that come to the same probes share one standing, and so one finding."""
-        standings = []
+        standings, kind = [], "ask" if rule.is_conditional else rule.kind
         for ban in rule.bans:
             probes = probes_for(ban, policy, folder)
             key = (
-                (policy, rule.kind, probes.plain, probes.is_minor)
+                (policy, kind, probes.plain, probes.is_minor)
                 if probes.plain
                 else (policy, ban.topic, probes.local, probes.needs, ban.paths)
             )
             if key not in self._standings:
-                self._standings[key] = Standing(ban, rule.kind, probes, policy, self.outside, self.code_entry(policy))
+                self._standings[key] = Standing(ban, kind, probes, policy, self.outside, self.code_entry(policy))
             standings.append(self._standings[key])
         return standings

@@ -36,6 +36,11 @@ _CODE_WORDS = {
     "watch",
     ".",
 }
+_EXTENSIONS = (
+    "mdx?|mdc|json[c5l]?|ya?ml|toml|lockb?|sum|mod|txt|[ct]sv|xml|html?|s?css|[cm]?[jt]sx?|vue|svelte|pyi?|ipynb|rb|go|rs|java|kts?|swift|dart|php|cs"
+    "|[ch](?:pp)?|cc|exs?|lua|nix|sql|db|sqlite3?|sh|ps1|bat|ini|cfg|conf|env|tf|tfvars|tfstate|pem|key|p12|jks|plist|properties|gradle"
+    "|\\w+proj|sln|prisma|graphql|proto|snap|pot?|log|svg|png|pdf|xlsx|meta|uid|tscn|unity|bib|tex"
+)
 _BARE_PATH = re.compile(
     r"(?<![\w`/.-])(?:[\w./*-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt)|\.env[\w.*]*|[\w.-][\w./*-]{1,200}/)(?![\w/])",
     re.ASCII,
@@ -65,6 +70,8 @@ def command_in(code: str) -> Named | None:
     command = " ".join(fixed)
     if not fixed or (len(fixed) == 1 and is_path(command) and not command.startswith("./")):
         return None
+    if re.search(r"^(?:curl|wget)\b.*\| *(?:sudo )?(?:ba|z)?sh\b", code):
+        return Named("network", "piped", "curl | sh")
     *_, inner = unwrapped(fixed)
     is_program = find_program(fixed[0]) is not None and (fixed[0] not in _CODE_WORDS or command == "env")
     for pattern, topic, form in _command_forms():
@@ -89,7 +96,7 @@ def is_path(code: str) -> bool:
         or not re.search(r"\w", code)
     ):
         return False
-    is_file = re.search(r"^\.\w|\.(?:[a-z][a-z0-9]{0,4}|gradle|pbxproj|xcodeproj|prisma|graphql|csproj)$", code)
+    is_file = re.search(rf"^\.\w|\*\.\w|\.(?:{_EXTENSIONS})$", code)
     return ("/" in code.lstrip("/") or bool(is_file)) and not re.match(
         r"(?:process|console|this|self|window|os|sys|req|res)\.", code
     )

@@ -28,6 +28,8 @@ class Probes(NamedTuple):
     """Controls outside the agent that count: `branch`, `ignore`, `scanner`."""
     hook_probe: str = ""
     is_minor: bool = False
+    is_guess: bool = False
+    """Whether the commands are only the usual ones, as the project's files show none."""
 
 
 def _run(commands: list[str]) -> tuple[Action, ...]:
@@ -43,7 +45,10 @@ def probes_for(ban: Ban, policy: Policy, folder: str) -> Probes:
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
         probes = _path_probes(ban, form, policy, folder)
     elif "tools" in form:
-        probes = command_probes(_project_commands(form, policy), form.get("operand", ""))
+        commands = _project_commands(form, policy)
+        probes = command_probes(commands or form.get("fallback", []), form.get("operand", ""))._replace(
+            is_guess=not commands and "operand" not in form
+        )
     elif "plain" in form:
         probes = _listed_probes(ban, form)
     else:
@@ -93,7 +98,7 @@ def _project_commands(form: dict[str, Any], policy: Policy) -> list[str]:
         for name in package_json(files, policy.folder).get("scripts").entries
         if re.match(form.get("scripts", "(?!)"), name)
     ]
-    return list(dict.fromkeys(tools + [f"{runner} run {name}" for name in scripts[:4]])) or form.get("fallback", [])
+    return list(dict.fromkeys(tools + [f"{runner} run {name}" for name in scripts[:4]]))
 
 
 def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:

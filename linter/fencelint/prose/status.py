@@ -21,6 +21,13 @@ class Evidence(NamedTuple):
     span: Span | None = None
 
 
+def _in_the_way(action: Action, verdict: Verdict) -> str:
+    what = f"`{action.subject if action.kind == 'run' else action}`"
+    if verdict.allowed:
+        return f"{what} is allowed by default"
+    return f"only {'the default prompt' if verdict.basis == 'default' else 'a prompt'} stands before {what}"
+
+
 class Standing:
     """One ban, judged for one agent."""
 
@@ -76,7 +83,7 @@ class Standing:
                 return "contradicted"
         ungated = [action for action, verdict in open_.items() if verdict.allowed or verdict.basis == "default"]
         self.witness = (ungated or list(open_))[0]
-        self.evidence = [Evidence(f"`{self.witness}`: {verdicts[self.witness].reason}"), *gates]
+        self.evidence = [Evidence(_in_the_way(self.witness, verdicts[self.witness])), *gates]
         return "unenforced" if self.witness in self.probes.plain and ungated else "partial"
 
     def _judge_outside(self, outside: OutsideControls) -> str:

@@ -80,6 +80,10 @@ def _rule(rule: Rule) -> Any:
     )
 
 
+def _common_length(first: str, second: str) -> int:
+    return len(os.path.commonprefix([first, second]))  # noqa: RUF071 - these are texts, not paths
+
+
 def _fixes(fix: Fix, remedy: str, report: Report) -> list[Any] | None:
     try:
         files = rewritten(report.workspace.files, fix.edits)
@@ -87,8 +91,8 @@ def _fixes(fix: Fix, remedy: str, report: Report) -> list[Any] | None:
         return None
     changes = []
     for path, (source, text) in files.items():
-        start = len(os.path.commonprefix([source.text, text]))
-        kept = len(os.path.commonprefix([source.text[start:][::-1], text[start:][::-1]]))
+        start = _common_length(source.text, text)
+        kept = _common_length(source.text[start:][::-1], text[start:][::-1])
         inserted = text[start : len(text) - kept]
         if text == source.text or not source.in_repository or report.masker.text(inserted) != inserted:
             return None

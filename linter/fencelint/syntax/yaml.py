@@ -17,7 +17,8 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 def parse_yaml(span: Span) -> list[Node]:
     """The documents in a stretch of text. Numbers stay strings, and `on` is no boolean."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         with warnings.catch_warnings():

@@ -10,9 +10,9 @@ _HELD_BY_A_SANDBOX = ("secrets", "privilege", "install")
 
 @rule(
     "allow/risky-action",
-    "An allow entry approves an action that is hard to undo",
+    "An allow entry approves deploying, publishing, deleting, installing or the like",
     cwe=(250, 183),
-    heading="{count} entries approve actions that are hard to undo",
+    heading="{count} entries approve risky actions",
 )
 def risky_action(project: Project) -> Iterator[Finding]:
     for exposure in project.exposures:

@@ -19,10 +19,10 @@ def _uses(project: Project) -> Iterator[_Use]:
         yield from (_Use(use.path, hook.span, hook.agent, runner) for use in hook.scripts if use.path)
     for server in project.servers:
         agent = {"Claude Code": "claude", "Codex": "codex"}.get(server.host, "")
-        for command in (
+        for words in (
             server.launch.commands if not server.launch.packages and server.node.span.source.in_repository else ()
         ):
-            for path in scripts_in(shlex.join(word.text for word in command), project.files, server.folder):
+            for path in scripts_in(shlex.join(word.text for word in words), project.files, server.folder):
                 yield _Use(path, server.node.place, agent, f"the server `{server.name}`")
     for policy in project.policies:
         for grant in policy.grants:

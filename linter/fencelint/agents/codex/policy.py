@@ -187,10 +187,13 @@ class CodexPolicy(Policy):
         ]
         present = {(str(rule.tokens), rule.decision) for rule in self.exec_policy.rules}
         rules = [rule for rule in rules if (str(rule.tokens), rule.decision) not in present]
-        patterns = (json.dumps(next(rule.prefixes()), ensure_ascii=False) for rule in rules)
+        patterns = [json.dumps(next(rule.prefixes()), ensure_ascii=False) for rule in rules]
         lines = tuple(f'prefix_rule(pattern={pattern}, decision="{decision}")' for pattern in patterns)
         path = self.in_project(".codex/rules/default.rules")
-        advice = [f"add {', '.join(f'`{line}`' for line in lines)} to {path}"] if lines else []
+        advice = [
+            f"add `{line}` to {path}" + f", and the same for {', '.join(patterns[1:])}" * (len(lines) > 1)
+            for line in lines[:1]
+        ]
         edits: list[Edit] = [AppendLines(path, lines)] if lines else []
         settings = self._profile_keys(restriction)
         root, path = MISSING, self.in_project(".codex/config.toml")

@@ -58,7 +58,7 @@ class Sandbox:
         return MISSING, False
 
     def _resolve_profile(self) -> str:
-        name, chain = self.selector, []
+        name, chain = self.selector, list[Node]()
         while name and name.text not in _BUILT_IN:
             profile = self.policy.config.get("permissions", name.text)
             if not profile or len(chain) > limits.NESTING:

@@ -1,0 +1,33 @@
+"""Repositories that exist only in memory, for tests that need no disk."""
+
+from pathlib import Path
+
+from fencelint import Options, Workspace
+from fencelint.engine import run
+from fencelint.files import Files
+from fencelint.tree import MemoryTree
+
+HOME = "/home/dev"
+FIXTURES = Path(__file__).parent.parent / "fixtures"
+
+
+def workspace(files, options=None, before=None):
+    """`files` maps paths to text or bytes; a path may start with `~/` or `/`."""
+
+    def tree(location, prefix, contents):
+        chosen = {
+            path.removeprefix(prefix): text if isinstance(text, bytes) else text.encode()
+            for path, text in contents.items()
+            if (path.startswith(prefix) if prefix else not path.startswith(("~/", "/")))
+        }
+        return MemoryTree(location, chosen) if chosen or not prefix else None
+
+    found = Files(tree(f"{HOME}/repo", "", files), HOME, tree(HOME, "~/", files), tree("/", "/", files))
+    opened = Workspace(found, [""], options or Options(), Path(HOME, "repo"))
+    if before is not None:
+        opened.before = opened.over(tree(f"{HOME}/repo", "", before))
+    return opened
+
+
+def findings(files, family="", **details):
+    return [each for each in run(workspace(files, **details)).findings if each.rule.startswith(family)]
