@@ -160,9 +160,9 @@ def run_claude(case: Json) -> list[Json]:
         key = f"call_{index}"
         said = output[key]
         denied = key in refused or "denied by your permission" in said or "No such tool" in said
-        if "<tool_use_error>" in said and not denied:
-            raise SystemExit(f"{case['id']}: {subject} failed before any permission check: {said}")
         verdict = "ask" if key in asked else "deny" if denied else "allow"
+        if "<tool_use_error>" in said and not denied:
+            verdict = "no-start"  # It failed before any permission check.
         rows.append({"tool": tool, "subject": subject, "verdict": verdict, "mode": mode, "said": said[:200]})
     return rows
 

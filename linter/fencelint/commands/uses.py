@@ -75,7 +75,7 @@ def _tail(program: Program, use: Use, argv: Sequence[str], operands: list[int], 
         tail.insert(0, ".")
     if use.kind == "wrap":
         tail += [*use.then.split()[max(0, extra_operands) :], use.inner]
-    elif lacking or extra_operands <= 0 or use.kind == "code":
+    elif (lacking and (use.kind != "publish" or extra_operands < 2)) or extra_operands <= 0 or use.kind == "code":
         tail.append(use.then)
     return " ".join(filter(None, tail))
 

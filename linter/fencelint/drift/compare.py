@@ -27,6 +27,7 @@ _SWITCHES: dict[tuple[str, ...], object] = {
     ("sandbox", "enableWeakerNetworkIsolation"): True,
 }
 _GUARDS: dict[tuple[str, ...], object] = {
+    ("sandbox", "enabled"): True,
     ("sandbox", "allowUnsandboxedCommands"): False,
     ("sandbox", "failIfUnavailable"): True,
     ("permissions", "disableBypassPermissionsMode"): "disable",
@@ -132,7 +133,7 @@ def _switch_changes(before: Project, after: Project) -> Iterator[Change]:
             if node.value not in known:
                 yield Change("loosened", f"`{'.'.join(keys)}` now has {json.dumps(node.plain())}", node.place, "new")
     for keys, strict in _GUARDS.items():
-        is_moot = keys[0] == "sandbox" and not after.claude.sandbox.enabled
+        is_moot = keys[0] == "sandbox" and keys[1] != "enabled" and not after.claude.sandbox.enabled
         if old.get(*keys).value == strict != new.get(*keys).value and not is_moot:
             span = new.get(*keys).place if new.get(*keys) else _now(old.get(*keys).span, after)
             yield Change("guard-removed", f"`{'.'.join(keys)}` is no longer {json.dumps(strict)}", span)

@@ -84,7 +84,9 @@ def failed_refusal(codes: list[Code], agent: str, event: str) -> Fault | None:
         for match in re.finditer(_EXIT + r"1\b\)?", code.text):
             before = "\n".join(code.text[max(0, match.start() - 400) : match.start()].rstrip().split("\n")[-3:])
             tested = re.search(r"\b(grep|test\(|search\(|match|includes|case)\b|=~|==| in ", before)
-            if re.search(_BLOCK_WORDS, before) or (tested and not re.search(_SETUP_ERROR, before.rpartition("jq ")[2])):
+            if re.search(_BLOCK_WORDS, before) or (
+                tested and not re.search(_SETUP_ERROR, re.split(r"\bif\b|\bjq ", before)[-1])
+            ):
                 why = "it exits with status 1, which only shows an error and lets the call proceed"
                 return Fault(code.place(*match.span()), why, "exit with status 2")
     return None

@@ -79,7 +79,6 @@ class Command(NamedTuple):
 class Script(NamedTuple):
     commands: tuple[Command, ...]
     redirects: tuple[Redirect, ...] = ()
-    pipelines: tuple[str, ...] = ()
     features: frozenset[str] = frozenset()
     """Of: background, comment, control, error, group, heredoc, redirect, substitution, variable."""
 
@@ -119,7 +118,7 @@ def _parse_fully(text: str) -> Script:
     # One byte a character keeps the parser's offsets equal to the text's; a CR before LF would break `\` joins.
     data = re.sub(r"[^\x01-\x7f]", "x", text).replace("\\\r\n", " \\\n").replace("\r", " ").encode()
     root = _parser().parse(data).root_node
-    commands, redirects, pipelines = [], [], []
+    commands, redirects = [], []
     features = {"error"} if root.has_error else set()
 
     def word(node: tree_sitter.Node) -> Word:
@@ -137,8 +136,6 @@ def _parse_fully(text: str) -> Script:
             words = tuple(word(child) for child in parts[len(leading) :])
             start, end = (parts[0].start_byte, parts[-1].end_byte) if parts else (node.start_byte, node.start_byte)
             commands.append(Command(words, tuple(map(word, leading)), text[start:end], start, substituted))
-        elif kind == "pipeline":
-            pipelines.append(" | ".join(text[child.start_byte : child.end_byte] for child in node.named_children))
         elif kind == "file_redirect":
             features.add("redirect")
             operator = next((child.type for child in children if not child.is_named), "")
@@ -151,4 +148,4 @@ def _parse_fully(text: str) -> Script:
                 commands.append(Command((), (assignment,), assignment.raw, child.start_byte, substituted))
             pending.append((child, substituted or _FEATURES.get(kind) == "substitution"))
     commands.sort(key=lambda command: command.start)
-    return Script(tuple(commands), tuple(redirects), tuple(pipelines), frozenset(features))
+    return Script(tuple(commands), tuple(redirects), frozenset(features))

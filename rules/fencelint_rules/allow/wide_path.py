@@ -54,7 +54,7 @@ def wide_path(project: Project) -> Iterator[Finding]:
             )
     for node in policy.settings.items("permissions", "additionalDirectories"):
         if found := _reach(policy, "read", node.text, node.span):
-            message = f"this makes {found[1]} a working folder of Claude Code"
+            message = f"this working folder of Claude Code is {found[1]}"
             yield Finding(
                 message, node.span, f"allows `{found[0]}`", "name the folders that are needed", witness=found[0]
             )

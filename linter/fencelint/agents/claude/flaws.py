@@ -117,6 +117,8 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return None
     if specifier.startswith("command:"):
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
+    if specifier.endswith(" :*"):
+        return "`:*` works only with no space before it", [f"Bash({specifier[:-2].strip()} *)"]
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
     if re.search(choice, specifier[:500]) or re.search(r"^\^|\\s[+*]|^\.\*|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier):
         plain = re.sub(r"\\s[+*]?", " ", specifier.strip("^$")).replace(".*", "*")

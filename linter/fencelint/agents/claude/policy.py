@@ -72,13 +72,14 @@ class ClaudePolicy(Policy):
         ]
 
     def _mode(self) -> Node:
-        for layer, node in self.settings.each("permissions", "defaultMode"):
-            switch = {"bypassPermissions": "disableBypassPermissionsMode", "auto": "disableAutoMode"}.get(node.text)
-            if switch is None:
-                return node
-            disabled = self.settings.get("permissions", switch) or self.settings.get(switch)
-            return MISSING if disabled or layer.scope in REPOSITORY_SCOPES else node
-        return MISSING
+        switches = {"bypassPermissions": "disableBypassPermissionsMode", "auto": "disableAutoMode"}
+        modes = list(self.settings.each("permissions", "defaultMode"))
+        # A mode that a repository may not choose voids its choice altogether; the user's then applies.
+        if modes and modes[0][0].scope in REPOSITORY_SCOPES and modes[0][1].text in switches:
+            modes = [(layer, node) for layer, node in modes if layer.scope not in REPOSITORY_SCOPES]
+        node = modes[0][1] if modes else MISSING
+        switch = switches.get(node.text)
+        return MISSING if switch and (self.settings.get("permissions", switch) or self.settings.get(switch)) else node
 
     def rule_lists(self, decision: Decision) -> list[RuleList]:
         return [layer.rules[decision] for layer in reversed(self._ruling)]
@@ -183,7 +184,7 @@ class ClaudePolicy(Policy):
         if rule := self.blanket_rule("allow", tool):
             return self.by_rule(rule)
         if tool == "Read":
-            rule = self.path_rule("allow", "Read", path)
+            rule = self.path_rule("allow", "Read", path) or self.path_rule("allow", "Edit", path)
             return self.by_rule(rule) if rule else self.by_mode("the path is outside the working folders")
         starred = (rule for rules in self.rule_lists("allow") for rule in rules.specific(tool) if rule.specifier == "*")
         rule = next(starred, None) if inside(path, self.location) else None

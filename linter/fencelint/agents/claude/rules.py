@@ -66,6 +66,8 @@ class PermissionRule:
             pattern, command = pattern.lower(), command.lower()
         if "*" not in pattern:
             return command == pattern
+        if (self.specifier or "").endswith(" :*"):
+            return False
         command, pattern = " ".join(command.split()), " ".join(pattern.split())
         if (self.specifier or "").endswith(":*") and "*" in pattern[:-2]:
             # Before a final `:*`, another `*` is only a character.

@@ -96,7 +96,7 @@ def read_settings(source: Source, *, forgiving: bool = False) -> tuple[Node, lis
     except Unchecked:
         raise
     except ParseError as error:
-        return MISSING, [_dropped(error.span, str(error), "correct the JSON", MISSING)]
+        return MISSING, [_dropped(error.span, f"it is not valid JSON ({error})", "correct the JSON", MISSING)]
     root = document.root
     if document.comments or document.trailing_commas:
         return MISSING, [_not_strict(document)]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from fencelint import limits
-from fencelint.agents.actions import Decision, Verdict, strictest
+from fencelint.agents.actions import Verdict, strictest
 from fencelint.agents.claude.readonly import is_plain_sed, is_read_only
 from fencelint.agents.claude.rules import PermissionRule
 from fencelint.agents.claude.settings import BEHAVIOUR
@@ -49,19 +49,28 @@ def _spellings(words: Sequence[Word]) -> list[str]:
     return list(dict.fromkeys((" ".join(raw), " ".join((words[0].value, *raw[1:]))))) if words else []
 
 
+def _part_spellings(part: Command) -> list[str]:
+    texts = [part.text]
+    for words in filter(None, _peel(part.words, _known("wrappers") + _known("wrappers_for_deny"))):
+        rest = [word.raw for word in words[1:]]
+        texts += [*_spellings(words), " ".join((posixpath.basename(words[0].value), *rest))]
+        texts.append(" ".join((words[0].raw, *(raw for raw in rest if not raw.startswith("$(")))))
+    return list(dict.fromkeys(texts))
+
+
+def _restricted_units(command: str) -> list[list[str]]:
+    """The spellings of the whole line, without its redirections, and of each command in it."""
+    parts = parse_shell(command).commands
+    outer = [part for part in parts if part.words and not part.substituted]
+    gaps = (command[first.start + len(first.text) : second.start].strip() for first, second in pairwise(outer))
+    rest = "".join(f" {gap} {part.text}" for gap, part in zip(gaps, outer[1:], strict=True))
+    whole = [" ".join(word.raw for word in outer[0].words) + rest] if rest else []
+    return [whole, *map(_part_spellings, parts)]
+
+
 def restricted_spellings(command: str) -> list[str]:
     """Every text that deny and ask rules, and a hook's `if`, are tried against."""
-    script = parse_shell(command)
-    texts = [command.strip(), *script.pipelines]
-    for part in script.commands:
-        texts.append(part.text)
-        for words in _peel(part.words, _known("wrappers") + _known("wrappers_for_deny")):
-            if words:
-                texts += [
-                    *_spellings(words),
-                    " ".join((posixpath.basename(words[0].value), *(w.raw for w in words[1:]))),
-                ]
-    return list(dict.fromkeys(texts))
+    return [text for unit in _restricted_units(command) for text in unit]
 
 
 class ShellCall:
@@ -70,7 +79,7 @@ class ShellCall:
         self.command = command.strip()
         self.script = parse_shell(command)
         self.parts = [part for part in self.script.commands if not part.substituted]
-        self.spellings = restricted_spellings(command)
+        self.units = _restricted_units(command)
         self.sandboxed = policy.sandbox.holds([part.text for part in self.parts])
         self.reads: list[str] = []
         self.writes: list[str] = []
@@ -93,7 +102,11 @@ class ShellCall:
             effects = effects_of(argv) if checked else Effects()
             self.reads += [self.policy.absolute(path, folder) for path in effects.reads]
             if checked and argv[0] not in ("git", "sort"):
-                self.writes += [self.policy.absolute(path, folder) for path in effects.writes]
+                # The source of a copy is held to the rules for writes too.
+                written = [*effects.writes, *(effects.reads if argv[0] == "cp" else ())]
+                self.writes += [self.policy.absolute(path, folder) for path in written]
+            if argv[:1] == ["sed"]:
+                self.reads += [self.policy.absolute(path, folder) for path in effects.writes]
             if argv[:1] in (["rm"], ["rmdir"]):
                 self.removed += [self.policy.absolute(path.removesuffix("*") or ".", folder) for path in effects.writes]
         for redirect in self.script.redirects:
@@ -102,27 +115,29 @@ class ShellCall:
                 (self.redirected_writes if redirect.writes else self.reads).append(path)
         self.writes += self.redirected_writes
 
-    def _restriction(self, decision: Decision) -> PermissionRule | None:
-        policy = self.policy
-        for rules in policy.rule_lists(decision):
-            for text in self.spellings:
-                if rule := next(rules.for_command(text), None):
-                    return rule
-        for tool, paths in (("Read", self.reads), ("Edit", self.writes)):
-            for path in paths:
-                # A rule for what is in a folder also stops a command that names the folder.
-                inner = [path] if tool == "Read" else [path, f"{path}/-"]
-                if rule := next(filter(None, (policy.path_rule(decision, tool, each) for each in inner)), None):
-                    return rule
-        return None
+    def _command_rule(self, texts: list[str]) -> PermissionRule | None:
+        """Rules that spell the command out come first, so such an ask rule beats a deny with a wildcard."""
+        lists = [*self.policy.rule_lists("deny"), *self.policy.rule_lists("ask")]
+        found = [(rule, text) for rules in lists for text in texts for rule in rules.for_command(text)]
+        spelt_out = (rule for rule, text in found if (rule.specifier or "").removesuffix(":*") == text)
+        return next(spelt_out, found[0][0] if found else None)
+
+    def _denied_path(self) -> PermissionRule | None:
+        """Only deny rules bind the paths in a command; ask rules do not."""
+        # A rule for what is in a folder also stops a command that names the folder.
+        checks = [("Read", path) for path in self.reads] + [
+            ("Edit", path + inner) for path in self.writes for inner in ("", "/-")
+        ]
+        return next(filter(None, (self.policy.path_rule("deny", tool, path) for tool, path in checks)), None)
 
     def decide(self) -> Verdict:
         policy = self.policy
-        if rule := policy.blanket_rule("deny", "Bash") or self._restriction("deny"):
+        restricting = {rule.decision: rule for rule in map(self._command_rule, reversed(self.units)) if rule}
+        if rule := policy.blanket_rule("deny", "Bash") or restricting.get("deny") or self._denied_path():
             return policy.by_rule(rule)
         auto_allow = policy.sandbox.get("autoAllowBashIfSandboxed")
         automatic = self.sandboxed and auto_allow.value is True and policy.mode not in ("plan", "auto")
-        if rule := self._restriction("ask") or (None if automatic else policy.blanket_rule("ask", "Bash")):
+        if rule := restricting.get("ask") or (None if automatic else policy.blanket_rule("ask", "Bash")):
             return policy.by_rule(rule)
         if any(self._is_critical(path) for path in self.removed):
             return policy.prompt("it removes a critical folder")
@@ -202,7 +217,8 @@ class ShellCall:
         ):
             return policy.by_accepted_edit()
         plain = not self.script.features & {"control", "comment", "variable"} and not part.assignments
-        if plain and is_read_only(words):
+        *_, inner = _peel(part.words, _known("wrappers_for_read_only"))
+        if plain and len(inner) == len(words) and is_read_only(words):
             if any(
                 word.value.startswith(("~", "/", "..")) and policy.working_folder(policy.absolute(word.value)) is None
                 for word in words[1:]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fencelint.agents.actions import Decision
 from fencelint.agents.policy import Flaw
+from fencelint.commands.table import find_program
 from fencelint.edits import Replace
 from fencelint.source import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
@@ -119,6 +120,16 @@ def _dead(rule: PrefixRule) -> Flaw | None:
     starred = "*" in words or any(word and word.endswith("*") for word in words[:2])
     if not spaced and not starred:
         return None
+    is_guard = rule.decision != "allow"
+    if len(commands := [word for word in words if word]) > 1 and find_program(commands[1].partition(" ")[0]) and spaced:
+        each = ", ".join(json.dumps(command.split(), ensure_ascii=False) for command in commands)
+        return Flaw(
+            "dead",
+            rule.span,
+            "this rule never matches: a pattern is one command, word by word",
+            f"write one rule for each of {each}",
+            is_guard,
+        )
     tokens: list[str | list[str]] = []
     for word, choice in zip(words, rule.tokens, strict=True):
         tokens += [choice] if word is None else word.partition("*")[0].split()
@@ -126,7 +137,7 @@ def _dead(rule: PrefixRule) -> Flaw | None:
             break
     why = "each word needs a token of its own" if spaced else "`*` is only a character here, and a prefix needs none"
     corrected = json.dumps(tokens, ensure_ascii=False)
-    is_guard, is_whole = rule.decision != "allow", not any(word and "*" in word for word in words[:-1])
+    is_whole = not any(word and "*" in word for word in words[:-1])
     edits = (Replace(rule.span, corrected),) if tokens and is_whole and rule.span.text.startswith("[") else ()
     return Flaw(
         "dead", rule.span, f"this rule never matches: {why}", f"write {corrected}", is_guard, (), edits, not is_guard
