@@ -8,7 +8,8 @@ import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from fencelint.project import Project
 
     Check = Callable[[Project], Iterable[Finding]]
+
+_GROUP, _BUILT_IN = "fencelint.rules", "fencelint_rules"
 
 
 class Rule(NamedTuple):
@@ -65,12 +68,30 @@ def _rules_in(loaded: object) -> Iterator[Rule]:
             yield from _rules_in(importlib.import_module(f"{loaded.__name__}.{module.name}"))
 
 
-@cache
-def all_rules() -> dict[str, Rule]:
+class _Plugin(NamedTuple):
+    name: str
+    value: str
+    load: Callable[[], object]
+
+
+def _plugins() -> list[_Plugin]:
+    """importlib.metadata is slow to import, so it is asked only if some other package mentions the entry point."""
+    mentions = []
+    for folder in filter(os.path.isdir, sys.path):
+        for name in (name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))):
+            with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), "rb") as file:
+                mentions += [name] * (_GROUP.encode() in file.read())
+    if all(name.startswith("fencelint-") for name in mentions):
+        return [_Plugin("builtin", _BUILT_IN, partial(importlib.import_module, _BUILT_IN))]
     from importlib.metadata import entry_points
 
+    return [_Plugin(entry.name, entry.value, entry.load) for entry in entry_points(group=_GROUP)]
+
+
+@cache
+def all_rules() -> dict[str, Rule]:
     rules: dict[str, Rule] = {}
-    for entry in entry_points(group="fencelint.rules"):
+    for entry in _plugins():
         try:
             found = list(_rules_in(entry.load()))
         except Exception as error:
@@ -82,8 +103,4 @@ def all_rules() -> dict[str, Rule]:
                 raise FencelintError(
                     f"the plugin `{entry.name}` ({entry.value}) defines `{each.id}`, which already exists"
                 )
-    if not rules:
-        raise FencelintError(
-            "no rules are installed; install fencelint with pip rather than running it from its folder"
-        )
     return dict(sorted(rules.items()))

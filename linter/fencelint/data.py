@@ -15,5 +15,6 @@ def table(path: str) -> dict[str, Any]:
         return tomli.load(file)
 
 
+@cache
 def tables_in(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in sorted(os.listdir(os.path.join(_PACKAGE, folder))) if name.endswith(".toml")]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fencelint.syntax.nodes import Node
 from fencelint_schemas import load_schema
+from fencelint_schemas.shortcut import fits
 
 _TYPES = {"array": "a list", "object": "a table of keys", "integer": "a whole number", "boolean": "true or false"}
 
@@ -18,10 +19,13 @@ class Violation(NamedTuple):
 
 
 def violations(root: Node, schema_name: str) -> Iterator[Violation]:
+    data, whole = root.plain(), load_schema(schema_name)
+    if fits(data, whole, whole):
+        return
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    for found in Draft202012Validator(load_schema(schema_name)).iter_errors(root.plain()):
+    for found in Draft202012Validator(whole).iter_errors(data):
         error = best_match([found]) or found
         keys, node = tuple(error.absolute_path), root
         for key in keys:

@@ -1,5 +1,7 @@
 """The `fencelint` command: its subcommands, and how failures become exit status 2."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -57,4 +59,7 @@ def program() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Nearly everything made lives until the end, so frequent collections, and a last one at exit, only cost time.
+    gc.set_threshold(50_000, 5, 5)
+    atexit.register(gc.freeze)
     program(prog_name="fencelint")

@@ -85,7 +85,7 @@ class BanFinder:
 
     def _verbs_at(self, text: Text, head: int) -> Iterator[tuple[Phrase, re.Match[str]]]:
         if text.masked[head : head + 1].isalpha():
-            for phrase in self.language.phrases:
+            for phrase in self.language.phrases_starting(text.lowered, head):
                 if verb := self.language.compile(rf"(?:{phrase.verb})(?![\w-])").match(text.lowered, head):
                     yield phrase, verb
 
@@ -94,7 +94,7 @@ class BanFinder:
         yield from commands
         taken: set[int] = set()
         whole = antecedent.then(text) if antecedent and self.language["pronoun"].search(text.lowered) else text
-        for phrase in self.language.phrases:
+        for phrase in self.language.phrases_within(text.masked):
             for verb in self.language.compile(phrase.verb).finditer(text.masked):
                 if taken.isdisjoint(range(*verb.span())) and (ban := self._ban(phrase, whole, text)) is not None:
                     taken.update(range(*verb.span()))

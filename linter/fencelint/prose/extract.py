@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from fencelint.prose.bans import Ban, BanFinder
-from fencelint.prose.language import Language, languages
+from fencelint.prose.language import Language, english, languages_in
 from fencelint.prose.mentions import command_in, paths_in
 from fencelint.prose.scopes import Scope, governed, scopes
 from fencelint.prose.sentences import EMPTY, Text, sentences
@@ -46,17 +46,14 @@ class Extractor:
         self.source = source
         self.exists = exists
         self.sees_comments = sees_comments
-        lowered = source.text.lower().replace("’", "'")
-        self.languages = [language for language in languages() if language.has_cue(lowered)]
+        self.languages = languages_in(source.text.lower().replace("’", "'"))
         self._leads: dict[Block, _Lead | None] = {}
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
         opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
         for block in blocks:
             lead = self._lead_of(block)
-            if not lead and not any(
-                language.has_cue(block.text.lower().replace("’", "'")) for language in self.languages
-            ):
+            if not lead and not self._has_cue(block.text):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
             if block in opening and self._governs_items(block, opening[block]):
@@ -69,6 +66,10 @@ class Extractor:
                     is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
                     yield WrittenRule(span, text.written, kind, tuple(bans), is_conditional, self._waiver(span, block))
                 context, lead = text if "`" in text.masked or not context.written else context, None
+
+    def _has_cue(self, text: str) -> bool:
+        lowered = text.lower().replace("’", "'")
+        return any(language.has_cue(lowered) for language in self.languages)
 
     def _governs_items(self, block: Block, first_item: Block) -> bool:
         """A heading such as "Never commit" is a rule by itself, unless its items are the verb's objects."""
@@ -99,7 +100,7 @@ class Extractor:
         paths = paths_in(item, self.exists)
         is_path = paths and paths[0][0] == 0 and not command_in(paths[0][1])
         verb = lead.verb if lead.verb.written or not is_path else Text.of("touch")
-        language = lead.language if verb is lead.verb else languages()[0]
+        language = lead.language if verb is lead.verb else english()
         kind = "ask" if language["approval"].search(text.masked) else lead.kind
         scope = Scope(verb.then(item), EMPTY, kind)
         return kind, BanFinder(language, self.exists).bans(scope, text, text)
@@ -118,9 +119,7 @@ class Extractor:
         return self._leads[block]
 
     def _read_lead(self, block: Block) -> _Lead | None:
-        if not any(
-            language.has_cue(block.text[-_MAX_LEAD_IN:].lower().replace("’", "'")) for language in self.languages
-        ):
+        if not self._has_cue(block.text[-_MAX_LEAD_IN:]):
             return None
         found = sentences(block, sees_comments=True)
         if not found or len(found[-1][1]) > _MAX_LEAD_IN:

@@ -1,12 +1,16 @@
 """The phrases of one language. `phrases/README.md` describes the files."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from fencelint.data import table, tables_in
+from fencelint.prose.stems import stems_of
 
 _ENGLISH = "prose/phrases/en.toml"
+_TERM = re.compile(r"\{([a-z_]+)\}")
+# A table is loaded only for a text that holds a letter of its script.
+_SCRIPTS = {"ja": (0x3040, 0x9FFF), "zh": (0x3400, 0x9FFF), "ko": (0xAC00, 0xD7A3), "ru": (0x400, 0x4FF)}
 
 
 class Frame(NamedTuple):
@@ -34,6 +38,7 @@ class Language:
         self._data: dict[str, Any] = table(path)
         self._terms: dict[str, str] = table(_ENGLISH)["terms"] | self._data.get("terms", {})
         self._compiled: dict[str, re.Pattern[str]] = {}
+        self._expanded: dict[str, str] = {}
         self.cues: list[str] = self._data["cues"]
         self.is_verb_first = self._data["order"] == "verb-first"
         self.frames = [Frame(**frame) for frame in self._data["frames"]]
@@ -41,7 +46,22 @@ class Language:
         self._terms |= {"run": self._data.get("run", "(?!)")}
 
     def has_cue(self, text: str) -> bool:
-        return any(cue in text for cue in self.cues)
+        return any(map(text.__contains__, self.cues))
+
+    @cached_property
+    def _stems(self) -> list[tuple[str, ...]]:
+        return [stems_of(self.expand(phrase.verb)) for phrase in self.phrases]
+
+    def phrases_starting(self, text: str, at: int) -> list[Phrase]:
+        """The phrases whose verb may start at a place. Asking this first spares compiling the rest."""
+        return [phrase for phrase, stems in zip(self.phrases, self._stems, strict=True) if text.startswith(stems, at)]
+
+    def phrases_within(self, text: str) -> list[Phrase]:
+        return [
+            phrase
+            for phrase, stems in zip(self.phrases, self._stems, strict=True)
+            if any(map(text.__contains__, stems))
+        ]
 
     def compile(self, pattern: str) -> re.Pattern[str]:
         """Patterns are compiled on first use: all of them together would cost more than a whole scan."""
@@ -50,12 +70,31 @@ class Language:
         return self._compiled[pattern]
 
     def expand(self, pattern: str) -> str:
-        return re.sub(r"\{([a-z_]+)\}", lambda match: f"(?:{self.expand(self._terms[match[1]])})", pattern)
+        if pattern not in self._expanded:
+            self._expanded[pattern] = _TERM.sub(lambda match: f"(?:{self.expand(self._terms[match[1]])})", pattern)
+        return self._expanded[pattern]
 
     def __getitem__(self, key: str) -> re.Pattern[str]:
         return self.compile(self._data.get(key, "(?!)"))
 
 
 @cache
-def languages() -> list[Language]:
-    return [Language(path) for path in sorted(tables_in("prose/phrases"), key=lambda path: path != _ENGLISH)]
+def _language(path: str) -> Language:
+    return Language(path)
+
+
+def english() -> Language:
+    return _language(_ENGLISH)
+
+
+def languages_in(text: str) -> list[Language]:
+    """Those with a cue in a lower-case text, English first."""
+    points = [] if text.isascii() else [ord(character) for character in set(text)]
+    found = []
+    for path in sorted(tables_in("prose/phrases"), key=lambda path: path != _ENGLISH):
+        script = _SCRIPTS.get(path.rpartition("/")[2].removesuffix(".toml"))
+        if (script is None or any(script[0] <= point <= script[1] for point in points)) and _language(path).has_cue(
+            text
+        ):
+            found.append(_language(path))
+    return found

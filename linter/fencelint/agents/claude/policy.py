@@ -184,7 +184,8 @@ class ClaudePolicy(Policy):
         if rule := self.blanket_rule("allow", tool):
             return self.by_rule(rule)
         if tool == "Read":
-            rule = self.path_rule("allow", "Read", path) or self.path_rule("allow", "Edit", path)
+            may_edit = None if self.path_rule("ask", "Edit", path) else self.path_rule("allow", "Edit", path)
+            rule = self.path_rule("allow", "Read", path) or may_edit
             return self.by_rule(rule) if rule else self.by_mode("the path is outside the working folders")
         starred = (rule for rules in self.rule_lists("allow") for rule in rules.specific(tool) if rule.specifier == "*")
         rule = next(starred, None) if inside(path, self.location) else None

@@ -59,12 +59,14 @@ def _part_spellings(part: Command) -> list[str]:
 
 
 def _restricted_units(command: str) -> list[list[str]]:
-    """The spellings of the whole line, without its redirections, and of each command in it."""
+    """The spellings of the whole line, without its output redirections, and of each command in it."""
     parts = parse_shell(command).commands
     outer = [part for part in parts if part.words and not part.substituted]
     gaps = (command[first.start + len(first.text) : second.start].strip() for first, second in pairwise(outer))
     rest = "".join(f" {gap} {part.text}" for gap, part in zip(gaps, outer[1:], strict=True))
     whole = [" ".join(word.raw for word in outer[0].words) + rest] if rest else []
+    if len(parts) == 1 and " < " in command:
+        whole = [command.strip()]
     return [whole, *map(_part_spellings, parts)]
 
 
@@ -170,7 +172,7 @@ class ShellCall:
                 return policy.by_rule(rule)
             if self.script.features & _OPAQUE != {"variable"} or not self._only_known_variables():
                 return policy.by_mode("the command cannot be analysed before it runs")
-        if any(policy.working_folder(path) is None for path in self.reads):
+        if not all(map(self._may_read, self.reads)):
             return policy.by_mode("it reads outside the working folders")
         verdicts = [policy.may_write(path) for path in self.redirected_writes]
         if any(policy.working_folder(path) is None for path in set(self.writes) - set(self.redirected_writes)):
@@ -181,6 +183,9 @@ class ShellCall:
         if rule := self._allow_rule([self.command], exact=True):
             return strictest([policy.by_rule(rule), *verdicts])
         return strictest([*map(self._part, self.parts), *verdicts] or [policy.by_mode("it holds no command")])
+
+    def _may_read(self, path: str) -> bool:
+        return self.policy.working_folder(path) is not None or self.policy.path_rule("allow", "Read", path) is not None
 
     def _only_known_variables(self) -> bool:
         return set(re.findall(r"\$\{?(\w*)", self.command)) <= {"HOME"}
@@ -212,6 +217,7 @@ class ShellCall:
         if (
             policy.mode == "acceptEdits"
             and not part.assignments
+            and "comment" not in self.script.features
             and len(words) == len(part.words)
             and _is_plain_edit(argv)
         ):
@@ -220,7 +226,7 @@ class ShellCall:
         *_, inner = _peel(part.words, _known("wrappers_for_read_only"))
         if plain and len(inner) == len(words) and is_read_only(words):
             if any(
-                word.value.startswith(("~", "/", "..")) and policy.working_folder(policy.absolute(word.value)) is None
+                word.value.startswith(("~", "/", "..")) and not self._may_read(policy.absolute(word.value))
                 for word in words[1:]
                 if argv[0] != "echo"
             ):
