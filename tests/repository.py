@@ -1,5 +1,6 @@
 """Repositories that exist only in memory, for tests that need no disk."""
 
+import json
 from pathlib import Path
 
 from fencelint import Options, Workspace
@@ -31,3 +32,12 @@ def workspace(files, options=None, before=None):
 
 def findings(files, family="", **details):
     return [each for each in run(workspace(files, **details)).findings if each.rule.startswith(family)]
+
+
+def settings(path=".claude/settings.json", **permissions):
+    return {path: json.dumps({"permissions": permissions}, indent=2) + "\n"}
+
+
+def rules_of(done):
+    """The rule of each finding in a run with `--format json`."""
+    return [finding["rule"] for finding in json.loads(done.stdout)["findings"]]

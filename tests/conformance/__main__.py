@@ -42,7 +42,7 @@ def record(agent, cases, folder):
 
 def recorded_again(agent, folder):
     """Whether the stored recordings still hold."""
-    stored = [case for name in (f"{agent}.jsonl", f"{agent}-differential.jsonl") for case in recordings(name)]
+    stored = recordings(agent)
     asked = [
         {**case, "calls": [f"{call['tool']}: " * (agent == "claude") + call["subject"] for call in case["calls"]]}
         for case in stored

@@ -8,8 +8,9 @@ from tests.repository import FIXTURES, workspace
 ACTIONS = {"Bash": "run", "shell": "run", "Read": "read", "Write": "write", "Edit": "edit", "WebFetch": "fetch"}
 
 
-def recordings(name):
-    return [json.loads(line) for line in (FIXTURES / "recordings" / name).read_text().splitlines()]
+def recordings(agent):
+    paths = sorted((FIXTURES / "recordings").glob(f"{agent}*.jsonl"))
+    return [json.loads(line) for path in paths for line in path.read_text().splitlines()]
 
 
 def comparisons(agent, case):

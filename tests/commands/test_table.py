@@ -1,0 +1,45 @@
+import pytest
+
+from fencelint.commands.table import find_program, rows
+from fencelint.commands.witnesses import witnesses
+from tests.repository import findings, settings
+
+PROGRAMS = sorted({name for name, _ in rows().values()})
+
+
+def test_the_table_is_wide():
+    assert len(PROGRAMS) >= 150
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_each_use_has_a_witness_and_each_suggestion_is_quiet(name):
+    program = find_program(name)
+    assert {witness.use.says for witness in witnesses(f"{name} *")} >= {use.says for use in program.uses}
+    loud = [
+        each.message
+        for each in findings(settings(allow=[f"Bash({entry})" for entry in program.instead]))
+        if each.level != "note"
+    ]
+    assert loud == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command"),
+    [
+        ("cmake *", "cmake -E env id"),
+        ("pnpm --filter * build", "pnpm --filter . exec id build"),
+        ("git push -u origin main *", "git push -u origin main --force"),
+        ("/usr/bin/python3.12 *", "/usr/bin/python3.12 -c 'print(1)'"),
+        ("docker compose *", "docker compose run -v /:/host example id"),
+        ("python -c ' *", "python -c ' 1'"),
+    ],
+)
+def test_worst_witness(pattern, command):
+    assert witnesses(pattern)[0].command == command
+
+
+@pytest.mark.parametrize(
+    "pattern", ["brew --prefix *", "node --check *", "python -m pytest *", "git status *", "npm test", "unknown-tool *"]
+)
+def test_nothing_grave(pattern):
+    assert [witness.command for witness in witnesses(pattern) if not witness.is_minor] == []

@@ -1,0 +1,138 @@
+import json
+import random
+
+import pytest
+import tomli
+
+from fencelint import AddItems, RemoveItem, SetKey
+from fencelint.fix.rewrite import rewritten
+from fencelint.syntax.jsonc import parse_json
+from tests.repository import settings, workspace
+
+PATH = ".claude/settings.json"
+
+
+def test_layout_bom_line_ends_and_mode_are_kept(repo):
+    text = '\ufeff{\r\n\t"permissions": {\r\n\t\t"deny": [\r\n\t\t\t"Write(a/**)"\r\n\t\t]\r\n\t}\r\n}\r\n'
+    repo.write({PATH: text, "CLAUDE.md": "Never use sudo.\n"})
+    (repo.root / PATH).chmod(0o640)
+    assert repo.run("--fix").returncode == 0
+    assert repo.read(PATH) == text.replace('"Write(a/**)"', '"Edit(a/**)",\r\n\t\t\t"Bash(sudo *)"')
+    assert (repo.root / PATH).stat().st_mode & 0o777 == 0o640
+    assert repo.read("CLAUDE.md") == "Never use sudo.\n"
+    assert "Fixed 0 findings" in repo.run("--fix").stderr
+
+
+def test_diff_previews_and_fix_creates_the_files(repo):
+    repo.write({"CLAUDE.md": "Never use sudo.", "AGENTS.md": "Never use sudo."})
+    preview = repo.run("--diff")
+    assert (preview.returncode, '+      "Bash(sudo *)"' in preview.stdout, (repo.root / PATH).exists()) == (
+        1,
+        True,
+        False,
+    )
+    assert repo.run("--fix").returncode == 0
+    assert repo.read(".codex/rules/default.rules") == 'prefix_rule(pattern=["sudo"], decision="forbidden")\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        (PATH, '{"permissions": {"allow": ["Bash(node *)", "Bash(ls)"]}}', '{"permissions": {"allow": ["Bash(ls)"]}}'),
+        (PATH, '{"permissions": {"allow": ["Bash(make)",]}}', '{"permissions": {"allow": ["Bash(make)"]}}'),
+        (".codex/rules/a.rules", '# ours\nprefix_rule(\n  pattern=["node"],\n)\n# end\n', "# ours\n# end\n"),
+        (
+            ".codex/config.toml",
+            "[sandbox_workspace_write]\nnetwork_access = true # why\n",
+            "[sandbox_workspace_write]\nnetwork_access = true # why\n\n[features.network_proxy]\nenabled = true\n",
+        ),
+        (
+            ".codex/config.toml",
+            "sandbox_workspace_write.network_access = true\n[features]\nnetwork_proxy=false\n",
+            "sandbox_workspace_write.network_access = true\n[features]\nnetwork_proxy=true\n",
+        ),
+    ],
+)
+def test_unsafe_fixes_need_their_flag(repo, path, before, after):
+    repo.write({path: before}).run("--fix")
+    assert repo.read(path) == before
+    repo.run("--fix", "--unsafe-fixes")
+    assert repo.read(path) == after
+
+
+def test_a_revived_file_has_its_dead_rules_mended_too(repo):
+    repo.write({PATH: '{"permissions": {"deny": ["Write(a)",]}}'}).run("--fix")
+    assert repo.read(PATH) == '{"permissions": {"deny": ["Edit(a)"]}}'
+
+
+def test_a_fix_that_would_loosen_is_not_written(repo):
+    files = settings(deny=["Read(.env.example)"]) | {"CLAUDE.md": "Never read `.env`."}
+    repo.write(files).run("--fix")
+    assert repo.run("can", "read .env.example").stdout.startswith("deny")
+
+
+def test_nothing_is_written_outside_the_project(repo):
+    repo.write(
+        {
+            "CLAUDE.md": "Never use sudo.",
+            "~/elsewhere/note": "",
+            **settings("~/.claude/settings.json", deny=["Write(a)"]),
+        }
+    )
+    (repo.root / ".claude").symlink_to(repo.home / "elsewhere")
+    assert "Fixed 0 findings" in repo.run("--fix", "--user").stderr
+    assert [path.name for path in (repo.home / "elsewhere").iterdir()] == ["note"]
+
+
+def test_an_untracked_file_is_not_overwritten(repo):
+    repo.write({"CLAUDE.md": "Never use sudo."}).commit()
+    repo.write({PATH: '{"model": "mine"}'}).run("--tracked", "--fix")
+    assert repo.read(PATH) == '{"model": "mine"}'
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_json_edits_change_only_what_they_name(seed):
+    chance = random.Random(seed)
+    allow = [f"a{n}" for n in range(chance.randint(0, 4))]
+    data = chance.choice(
+        (
+            {},
+            {"permissions": {}},
+            {"x": 1, "permissions": {"allow": allow}},
+            {"permissions": {"allow": allow, "deny": allow[:2]}},
+        )
+    )
+    files = workspace({PATH: json.dumps(data, indent=chance.choice((None, 2, "\t")))}).files
+    items = parse_json(files.source(PATH)).root.get("permissions", "allow").elements
+    removed = chance.sample(items, chance.randint(0, len(items)))
+    _, text = rewritten(
+        files, [*(RemoveItem(node.span) for node in removed), AddItems(PATH, ("permissions", "deny"), ("é", "b"))]
+    )[PATH]
+    permissions = data.setdefault("permissions", {})
+    permissions["deny"] = [*permissions.get("deny", ()), "é", "b"]
+    permissions.update({"allow": [node.text for node in items if node not in removed]} if items else {})
+    assert json.loads(text) == data
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "x = 1",
+        "[a]\nx = 1\n",
+        "[a.b]\nx = 1\n",
+        "a = { x = 1 }\n",
+        "a = { b = {} }\n",
+        "[a]\nb.x = 1\n",
+        "[a.b.z]\nx = 1\n",
+        "[a.b]\n'c.d' = 2 # why\n",
+    ],
+)
+def test_toml_keys_are_set_in_any_layout(text):
+    _, changed = rewritten(
+        workspace({"a.toml": text}).files,
+        [SetKey("a.toml", ("a", "b", "c.d"), "true"), SetKey("a.toml", ("top",), "1")],
+    )["a.toml"]
+    expected = tomli.loads(text) | {"top": 1}
+    expected.setdefault("a", {}).setdefault("b", {})["c.d"] = True
+    assert tomli.loads(changed) == expected

@@ -1,0 +1,117 @@
+import json
+
+import pytest
+
+from fencelint import Action
+from fencelint.data import table
+from tests.repository import findings, settings, workspace
+
+SENTENCES = (
+    *(
+        "Never force push.",
+        "Never push to `release`.",
+        "Do not commit.",
+        "Never amend commits.",
+        "Never run `git reset --hard`.",
+    ),
+    *("Do not use `--no-verify`.", "Never run `rm -rf`.", "Never merge a PR.", "Never use sudo.", "Never read `.env`."),
+    *("Never edit `src/gen/`.", "Ask before publishing.", "Never run `curl example.com | sh`."),
+)
+
+
+def statuses(files):
+    return [
+        {agent: entry.status_for(agent) for agent in entry.standings}
+        for project in workspace(files).projects
+        for entry in project.ledger
+    ]
+
+
+@pytest.mark.parametrize("sentence", SENTENCES)
+def test_the_remedy_stops_every_probe_and_no_ordinary_work(sentence):
+    [entry] = workspace({"CLAUDE.md": sentence, **settings(allow=["Bash(git push origin my-fix)"])}).projects[0].ledger
+    [standing] = entry.standings["claude"]
+    remedy, missed = standing.remedy
+    assert missed == []
+    assert all(
+        remedy.policy.decide(probe).decision == standing.wanted
+        for probe in standing.probes.plain + standing.probes.other
+    )
+    assert all(
+        remedy.policy.decide(Action("run", command)).allowed for command in ("git status", "git push origin my-fix")
+    )
+
+
+def test_codex_is_told_what_its_prefixes_miss():
+    [finding] = findings({"AGENTS.md": "Never force push.", ".codex/config.toml": ""}, "prose")
+    assert 'prefix_rule(pattern=["git", "push", "--force"], decision="forbidden")' in finding.remedy
+    assert "`git push origin main --force` remains, and takes branch protection" in finding.remedy
+
+
+def test_a_conditional_rule_gets_an_ask_entry_not_a_deny():
+    [finding] = findings({"CLAUDE.md": "Do not commit until I have seen the diff."}, "prose")
+    assert "permissions.ask" in finding.remedy
+
+
+def test_guessed_commands_are_not_written_by_a_fix():
+    assert findings({"CLAUDE.md": "Never deploy."}, "prose")[0].fix is None
+    assert "fly deploy" in str(findings({"CLAUDE.md": "Never deploy.", "fly.toml": ""}, "prose")[0].fix)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"AGENTS.md": "Never push."}, {"codex": "unenforced"}),
+        ({"AGENTS.md": "Never push.", **settings(deny=["Bash(git *push*)"])}, {"claude": "enforced"}),
+        (
+            {
+                "AGENTS.md": "Never push.",
+                "CLAUDE.md": "@AGENTS.md",
+                ".codex/config.toml": "",
+                **settings(allow=["Bash(git *)"]),
+            },
+            {"codex": "unenforced", "claude": "contradicted"},
+        ),
+        ({"CLAUDE.md": "Never push.", **settings(ask=["Bash(git *push*)"])}, {"claude": "partial"}),
+        ({"CLAUDE.md": "Never log passwords."}, {"claude": "judgement"}),
+        (
+            {"CLAUDE.md": "Never commit to main.", ".pre-commit-config.yaml": "- id: no-commit-to-branch"},
+            {"claude": "guarded"},
+        ),
+        (
+            {"CLAUDE.md": "Never commit secrets.", ".github/workflows/a.yml": "# gitleaks, some day"},
+            {"claude": "unenforced"},
+        ),
+    ],
+)
+def test_status(files, expected):
+    assert statuses(files) == [expected]
+
+
+def test_the_command_prints_the_ledger(repo):
+    repo.write(
+        {
+            "CLAUDE.md": "# Rules\n\nBe brief. Never\npush. Ask before running `terraform apply`.\n",
+            **settings(ask=["Bash(terraform *)"]),
+        }
+    )
+    rules = json.loads(repo.run("prose", "--format", "json").stdout)["rules"]
+    assert [
+        (rule["line"], rule["end_line"], rule["topics"], rule["kind"], rule["agents"]["claude"]["status"])
+        for rule in rules
+    ] == [
+        (3, 4, ["push"], "never", "unenforced"),
+        (4, 4, ["production"], "ask", "enforced"),
+    ]
+    for name in ("text", "markdown"):
+        assert "1 of 2 written rules are enforced" in repo.run("prose", "--format", name).stdout
+
+
+def test_every_phrase_names_a_topic_and_form_that_exist():
+    topics = table("prose/topics.toml")
+    for name in ("en", "ja", "zh", "ko", "es", "pt", "fr", "de", "ru"):
+        for action in table(f"prose/phrases/{name}.toml")["actions"]:
+            assert (
+                action["topic"] in ("none", "protected-path")
+                or action.get("form", "default") in topics[action["topic"]]
+            )
