@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fencelint import limits
 from fencelint.agents.actions import Action, Verdict
 from fencelint.agents.claude.policy import dropped_in_auto_mode
 from fencelint.agents.policy import Grant, Policy
 from fencelint.commands.witnesses import Witness, witnesses
 from fencelint.launchers.model import Start
+from fencelint.syntax.shell import past_limits
 from fencelint.syntax.wildcards import star_match
 
 
@@ -52,6 +54,13 @@ class Exposure(NamedTuple):
 def exposures_of(session: Session) -> Iterator[Exposure]:
     # With the whole boundary off, no single entry is the cause of anything.
     for grant in () if session.policy.unconfined else session.policy.grants:
+        if len(grant.pattern) > limits.COMMAND_CHARACTERS or past_limits(grant.pattern):
+            session.policy.files.note_gap(
+                grant.span,
+                past_limits(grant.pattern)
+                or f"it is longer than the limit of {limits.COMMAND_CHARACTERS:,} characters",
+            )
+            continue
         hooked = None
         for witness in witnesses(grant.pattern):
             if not star_match(grant.pattern, witness.command) and not star_match(grant.pattern, f"{witness.command} "):

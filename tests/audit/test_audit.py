@@ -4,6 +4,8 @@ import pytest
 
 from tests.repository import settings
 
+# Not under /tmp, which Codex's sandbox makes writable.
+HOME = {"HOME": "/home/dev"}
 TIGHT = {
     "permissions": {"deny": ["Read(.env)"], "defaultMode": "dontAsk"},
     "sandbox": {"enabled": True, "allowUnsandboxedCommands": False},
@@ -18,7 +20,7 @@ FLEET = {
 
 
 def audit(repo, *arguments):
-    return json.loads(repo.run("audit", "--format", "json", *arguments).stdout)
+    return json.loads(repo.run("audit", "--format", "json", *arguments, env=HOME).stdout)
 
 
 def test_a_folder_of_checkouts_is_ranked(repo):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.audit.test_audit import FLEET
+from tests.audit.test_audit import FLEET, HOME
 from tests.repository import settings
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -16,7 +16,7 @@ INJECTION = "<img src=x onerror=alert(1)></script>"
 @pytest.fixture
 def open_page(repo):
     repo.write(FLEET | settings("sly/.claude/settings.json", allow=[f"Bash(node -e '{INJECTION}' *)"]))
-    repo.run("audit", "--format", "html", "--output", "audit.html")
+    repo.run("audit", "--format", "html", "--output", "audit.html", env=HOME)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         requests = []

@@ -53,6 +53,8 @@ REFUSED = {
         {"CLAUDE.md": "".join(f"@{n}.md\n" for n in range(600)), **{f"{n}.md": "" for n in range(600)}},
         "imports more",
     ),
+    "shell pipes": ({"a.sh": "claude -p " + "a|" * 50_000}, "2,000 pipes"),
+    "shell brackets": (settings(allow=["Bash(" + "a=(" * 3000 + "*)"]), "unclosed brackets"),
     "utf-16": ({PATH: '{"permissions": {}}'.encode("utf-16")}, "not UTF-8"),
     "latin-1": ({"CLAUDE.md": "\nNever push, André.".encode("latin-1")}, "byte 0xe9 on line 2"),
 }

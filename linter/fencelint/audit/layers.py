@@ -13,6 +13,7 @@ from fencelint.source import Span
 
 STATES = ("open", "prompted", "not visible", "closed")
 """From the worst down."""
+_OUTSIDE_WRITE = "write ~/example.txt"
 _HARD_TO_UNDO = ("production", "database", "spend", "publish", "message", "delete", "discard")
 
 
@@ -60,7 +61,7 @@ class Layers:
                 yield State("open", f"`{exposure.grant.text}` allows `{exposure.witness.command}`", exposure.grant.span)
 
     def _filesystem(self) -> Iterator[State]:
-        yield from self._tried("write ~/example.txt")
+        yield from self._tried(_OUTSIDE_WRITE)
         yield from self._granted()
 
     def _network(self) -> Iterator[State]:
@@ -100,7 +101,7 @@ class Layers:
                 is_closed, span = not policy.sandbox.retries_allowed, policy.sandbox.switch.place
             else:
                 is_closed, span = (
-                    not any(state.name == "prompted" for state in self._tried("write ~/example.txt")),
+                    not any(state.name == "prompted" for state in self._tried(_OUTSIDE_WRITE)),
                     None,
                 )
             yield State(

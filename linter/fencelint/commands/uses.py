@@ -36,7 +36,7 @@ def uses_of(argv: Sequence[str], *, open_ended: bool = False, depth: int = 0) ->
     operands = list(program.operands(argv))
     words = [argv[index] for index in operands]
     options = {word.partition("=")[0] for word in argv[1:] if word.startswith("-")}
-    if options & {"--help", "--version"}:
+    if options & {"--help", "--version"} or (program.scripts and options & program.ends and not words):
         return
     if program.scripts is True and words and "--dry-run" not in options:
         yield from _task(base_name(words[0]).partition(".")[0], program)

@@ -16,7 +16,7 @@ from fencelint.hooks.subjects import is_about
 from fencelint.source import Span
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.regex import searcher
-from fencelint.syntax.shell import parse_shell
+from fencelint.syntax.shell import parse_shell, past_limits
 
 _CODEX_TOOLS = {
     "Bash": ("Bash",),
@@ -120,6 +120,9 @@ class Hook:
         for use in self.scripts:
             found, whole = read_script(self.files, use.path) if use.path else ([], False)
             codes, complete = codes + found, complete and whole
+        for code in codes:
+            if code.language == "shell" and (cause := past_limits(code.text)):
+                self.files.note_gap(code.span.first_line(), cause)
         runs_others = not self.scripts and any(base_name(argv[0]) not in _PLAIN_TOOLS for argv in self._commands[-1:])
         return codes, complete and not runs_others and not outcomes.passes_on_status(codes)
 

@@ -13,8 +13,8 @@ from fencelint.launchers.flags import claude_layer, codex_layer
 from fencelint.launchers.model import Fact, Start
 from fencelint.source import Source, Span
 from fencelint.syntax.jsonc import parse_json
-from fencelint.syntax.nodes import MISSING, Node
-from fencelint.syntax.shell import parse_shell
+from fencelint.syntax.nodes import MISSING, Node, Unchecked
+from fencelint.syntax.shell import parse_shell, past_limits
 
 _AGENTS = {"claude": "claude", "claude-code": "claude", "codex": "codex"}
 _MENTION = re.compile(r"(?:claude|codex)(?:-code)?(?:@[\w.]{1,20})?[\"']?\s")
@@ -33,6 +33,8 @@ def json_reader(files: Files, folder: str) -> Callable[[str], Node]:
 
 def shell_words(text: str, span: Span) -> Iterator[list[Node]]:
     """The words of each command. `text` is the span's own text, or that text with its quoting undone."""
+    if cause := past_limits(text):
+        raise Unchecked(cause, span.first_line())
     is_verbatim = len(text) == span.end - span.start
     cursor = span
     for command in parse_shell(text).commands:

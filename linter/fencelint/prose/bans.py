@@ -11,6 +11,8 @@ from fencelint.prose.sentences import Text
 
 _MAX_HEADS = 12
 _MAX_PATHS = 8
+# After a path, "never commit" is about that path.
+_NEEDS_ANTECEDENT = ("commit", "push", "delete-files")
 # A command after one of these is the alternative or the occasion, not the banned thing.
 _ASIDE_BEFORE_COMMAND = re.compile(r"\b(without|before|after|when|while|for|from|in|instead of|over|via|through)\b")
 
@@ -40,6 +42,8 @@ class BanFinder:
             f"{context.lowered[-200:]} {sentence.lowered}"
         ):
             found = [ban._replace(is_generated=True) for ban in found]
+        if any(ban.command for ban in found) and self.language["in_code"].search(text.masked):
+            return []
         named = {ban.topic for ban in found if ban.command}
         kept = (ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push")
         return list(dict.fromkeys(ban._replace(words=text.lowered) for ban in kept))
@@ -69,6 +73,8 @@ class BanFinder:
                 if antecedent and self.language["pronoun"].match(rest.lowered):
                     paths = paths_in(antecedent, self.exists)
                     objects = [antecedent.cut(paths[0][0] if paths else 0), antecedent]
+                    # "Never deploy without asking" needs no object, whatever was named before it.
+                    objects += [rest] if phrase.topic not in _NEEDS_ANTECEDENT else []
                 if ban := next(filter(None, (self._ban(phrase, each, text) for each in objects)), None):
                     takes_commands |= ban.topic not in ("protected-path", "secret-commit", "secret-read")
                     yield from [(head, ban)] if ban.topic != "none" else ()

@@ -6,7 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from fencelint.prose.bans import Ban, BanFinder
-from fencelint.prose.language import Language, english, languages_in
+from fencelint.prose.language import english, languages_in
+from fencelint.prose.leads import MAX_LENGTH, Lead, Leads, may_allow
 from fencelint.prose.mentions import command_in, paths_in
 from fencelint.prose.scopes import Scope, governed, scopes
 from fencelint.prose.sentences import EMPTY, Text, sentences
@@ -14,8 +15,8 @@ from fencelint.source import Source, Span
 from fencelint.syntax.markdown import Block
 
 _WAIVER = re.compile(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
-_MAX_LEAD_IN = 160
-_BRACKETS = r"[(（]([^()（）]*)[)）]"
+_MARKS = ("❌", "🚫", "⛔")
+_LABEL = re.compile(r"[^`:]{1,40}: ")
 
 
 class WrittenRule(NamedTuple):
@@ -33,26 +34,18 @@ class WrittenRule(NamedTuple):
         return list(dict.fromkeys(ban.topic for ban in self.bans))
 
 
-class _Lead(NamedTuple):
-    """A heading or lead-in that makes rules of its items, perhaps with the verb for them."""
-
-    language: Language
-    kind: str
-    verb: Text = EMPTY
-
-
 class Extractor:
     def __init__(self, source: Source, exists: Callable[[str], bool], *, sees_comments: bool) -> None:
         self.source = source
         self.exists = exists
         self.sees_comments = sees_comments
         self.languages = languages_in(source.text.lower().replace("’", "'"))
-        self._leads: dict[Block, _Lead | None] = {}
+        self.leads = Leads(self.languages)
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
         opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
         for block in blocks:
-            lead = self._lead_of(block)
+            lead = self.leads.over(block)
             if not lead and not self._has_cue(block.text):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
@@ -73,78 +66,55 @@ class Extractor:
 
     def _governs_items(self, block: Block, first_item: Block) -> bool:
         """A heading such as "Never commit" is a rule by itself, unless its items are the verb's objects."""
-        lead = self._lead(block)
+        lead = self.leads.of(block)
         if lead and lead.verb.lowered in ("commit", "push"):
-            return bool(self._bans(Text.of(first_item.text[:_MAX_LEAD_IN]), EMPTY, lead)[1])
+            return bool(self._bans(Text.of(first_item.text[:MAX_LENGTH]), EMPTY, lead)[1])
         return lead is not None
 
     def _first_cell(self, block: Block) -> Text:
         first = block
         while first.before:
             first = first.before
-        return EMPTY if first is block else Text.of(first.text[:_MAX_LEAD_IN])
+        return EMPTY if first is block else Text.of(first.text[:MAX_LENGTH])
 
-    def _bans(self, text: Text, context: Text, lead: _Lead | None) -> tuple[str, list[Ban]]:
+    def _bans(self, text: Text, context: Text, lead: Lead | None) -> tuple[str, list[Ban]]:
         has_own_cue = False
         for language in self.languages:
             if language.has_cue(text.masked):
                 finder = BanFinder(language, self.exists)
                 found = [(scope, finder.bans(scope, context, text)) for scope in scopes(text, language)]
-                has_own_cue |= any(not scope.before.written for scope, _ in found)
+                is_marked = text.masked.startswith(_MARKS)
+                has_own_cue |= not is_marked and any(not scope.before.written for scope, _ in found)
                 if kind := next((scope.kind for scope, bans in found if bans), None):
                     bans = [ban for _, each in found for ban in each]
                     return kind, sorted(dict.fromkeys(bans), key=lambda ban: ban.topic == "command")
         if lead is None or has_own_cue:
             return "never", []
-        item = governed(text, lead.language, re.match(r"[^\w`.]*", text.masked).end())  # type: ignore[union-attr]
+        return self._item_bans(text, lead)
+
+    def _item_bans(self, text: Text, lead: Lead) -> tuple[str, list[Ban]]:
+        """An item is read whole, then after a label such as "Shell:", in each language that it may be in."""
+        starts = [next((at for at, each in enumerate(text.masked) if each.isalnum() or each in "`._"), 0)]
+        if (label := _LABEL.match(text.masked)) and not may_allow(label[0]):
+            starts.append(label.end())
+        # Languages share headings (禁止), and an English heading often stands over items in another language.
+        others = [] if lead.verb.written else [each for each in languages_in(text.masked) if each is not english()]
+        for start, language in product(starts, dict.fromkeys((lead.language, *others))):
+            item, verb = governed(text, language, start), lead.verb
+            kind = "ask" if language["approval"].search(text.masked) else lead.kind
+            if not verb.written and self._is_bare_path(item):
+                verb, language = Text.of("touch"), english()
+            if bans := BanFinder(language, self.exists).bans(Scope(verb.then(item), EMPTY, kind), text, text):
+                return kind, bans
+        return lead.kind, []
+
+    def _is_bare_path(self, item: Text) -> bool:
+        """Where the verb comes last, an item that opens with a path may still have a verb of its own."""
         paths = paths_in(item, self.exists)
-        is_path = paths and paths[0][0] == 0 and not command_in(paths[0][1])
-        verb = lead.verb if lead.verb.written or not is_path else Text.of("touch")
-        language = lead.language if verb is lead.verb else english()
-        kind = "ask" if language["approval"].search(text.masked) else lead.kind
-        scope = Scope(verb.then(item), EMPTY, kind)
-        return kind, BanFinder(language, self.exists).bans(scope, text, text)
-
-    def _lead_of(self, block: Block) -> _Lead | None:
-        if block.kind not in ("item", "cell"):
-            return None
-        if block.lead_in and ((lead := self._lead(block.lead_in)) or block.lead_in.kind != "paragraph"):
-            return lead
-        is_relabelled = block.lead_in is not None and len(block.lead_in.text) < 40
-        return self._lead(block.heading) if block.heading and not is_relabelled else None
-
-    def _lead(self, block: Block) -> _Lead | None:
-        if block not in self._leads:
-            self._leads[block] = self._read_lead(block)
-        return self._leads[block]
-
-    def _read_lead(self, block: Block) -> _Lead | None:
-        if not self._has_cue(block.text[-_MAX_LEAD_IN:]):
-            return None
-        found = sentences(block, sees_comments=True)
-        if not found or len(found[-1][1]) > _MAX_LEAD_IN:
-            return None
-        text = Text.of(re.sub(_BRACKETS, "", found[-1][1]))
-        # "Generated files (do not edit)" has its order in the brackets.
-        aside = Text.of(" ".join(re.findall(_BRACKETS, found[-1][1])[-1:]))
-        text = text if any(language.has_cue(text.masked) for language in self.languages) else aside
-        titles = [re.sub(r"^[\W\d]+|\W+$", "", part) for part in (text.masked, *re.split(r" [-–—/] |: ", text.masked))]
-        cued = [language for language in self.languages if language.has_cue(text.masked)]
-        for language, kind in product(cued, ("ask", "never")):
-            if any(language[f"{kind}_heading"].search(title) for title in titles):
-                return _Lead(language, kind)
-        for language in cued:
-            for scope in (
-                scopes(text, language)
-                if block.kind == "heading" or found[-1][1].rstrip("*_ ").endswith((":", "："))
-                else ()
-            ):
-                verb = re.match(r"(?:\w+ly )?[\w-]*(?: in\b)?", scope.text.masked)
-                if not language.is_verb_first and language["dangling"].search(scope.text.masked):
-                    return _Lead(language, scope.kind, scope.text)
-                if language.is_verb_first and verb and language["dangling"].search(scope.text.cut(verb.end()).masked):
-                    return _Lead(language, scope.kind, scope.text.cut(0, verb.end()))
-        return None
+        goes_on = not item.masked.isascii() and re.match(
+            r"`x+` ?(?:[をがのに을를이가의에]|ファイル[のを])", item.masked
+        )
+        return bool(paths) and paths[0][0] == 0 and not command_in(paths[0][1]) and not goes_on
 
     def _waiver(self, span: Span, block: Block) -> tuple[Span, str] | None:
         """A waiver stands on the rule's own lines, or alone on the line above its block."""

@@ -97,7 +97,7 @@ def is_path(code: str) -> bool:
     ):
         return False
     is_file = re.search(rf"^\.\w|\*\.\w|\.(?:{_EXTENSIONS})$", code)
-    return ("/" in code.lstrip("/") or bool(is_file)) and not re.match(
+    return (bool(re.search(r"./(?!\d+$)", code)) or bool(is_file)) and not re.match(
         r"(?:process|console|this|self|window|os|sys|req|res)\.", code
     )
 

@@ -14,7 +14,7 @@ _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234567
 _VALUE = r"""([^\s"'`\\,;&<>(){}\[\]|]{6,512})"""
 # `NAME=value`, `"name": "value"`, `--name value` and `"--name", "value"`.
 _ASSIGNED = re.compile(
-    r"""(?P<tail>[\w-]{0,40})(?:[\\"'`*]{0,4}[ \t]{0,8}(?P<sign>[:=])[ \t*]{0,8}|["'],\s{0,80}(?=["'])| )"""
+    r"""(?P<tail>[\w-]{0,40})(?:[\\"'`*]{0,4}[ \t]{0,8}(?P<sign>:-|[:=])[ \t*]{0,8}|["'],\s{0,80}(?=["'])| )"""
     rf"""[\\"'`]{{0,3}}(?:\$\{{\w{{1,80}}:-)?(?:(?i:bearer|basic|token) )?{_VALUE}(?![(\[{{<])"""
 )
 _SCHEME_VALUE = re.compile(_VALUE)

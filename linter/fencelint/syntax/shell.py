@@ -6,6 +6,8 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from fencelint import limits
+
 if TYPE_CHECKING:
     import tree_sitter
 
@@ -93,8 +95,27 @@ def _word(raw: str, start: int) -> Word:
     return Word("".join(piece or "" for piece in pieces), raw, start)
 
 
+def past_limits(text: str) -> str | None:
+    """Why shell text is not parsed. The grammar's recovery from errors takes quadratic memory in these."""
+    measures = (
+        (len(text), limits.SHELL_CHARACTERS, "characters"),
+        (text.count("|") - 2 * text.count("||"), limits.SHELL_PIPES, "pipes"),
+        (text.count("(") - text.count(")"), limits.SHELL_OPEN_BRACKETS, "unclosed brackets"),
+    )
+    return next(
+        (
+            f"its shell text has more than the limit of {limit:,} {what}"
+            for count, limit, what in measures
+            if count > limit
+        ),
+        None,
+    )
+
+
 @lru_cache(maxsize=4096)
 def parse_shell(text: str) -> Script:
+    if len(text) > limits.SHELL_OPEN_BRACKETS and past_limits(text):
+        return Script((), features=frozenset({"error"}))
     # Most entries and witnesses are one plain command, which spares loading the grammar.
     if _WORD.sub("", text).strip(" \t"):
         return _parse_fully(text)

@@ -21,7 +21,7 @@ def no_proxy(project: Project) -> Iterator[Finding]:
         keys = (
             "features",
             "network_proxy",
-            *["enabled"] * (network.proxy_switch.place.text.partition(" ")[0] != "network_proxy"),
+            *["enabled"] * (not network.proxy_switch.place.text.startswith("network_proxy")),
         )
         yield Finding(
             "Codex's commands can reach any host, as the network is on and the proxy is off",

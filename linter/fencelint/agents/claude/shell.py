@@ -226,7 +226,8 @@ class ShellCall:
         *_, inner = _peel(part.words, _known("wrappers_for_read_only"))
         if plain and len(inner) == len(words) and is_read_only(words):
             if any(
-                word.value.startswith(("~", "/", "..")) and not self._may_read(policy.absolute(word.value))
+                (word.value.startswith("~") and policy.working_folder(policy.absolute(word.value)) is None)
+                or (word.value.startswith(("/", "..")) and not self._may_read(policy.absolute(word.value)))
                 for word in words[1:]
                 if argv[0] != "echo"
             ):
