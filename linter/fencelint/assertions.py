@@ -48,7 +48,7 @@ def _probes(action: Action, policy: Policy) -> tuple[Ban, Probes]:
     if named := command_in(action.subject):
         ban = Ban(named.topic, named.form, named.command)
         probes = probes_for(ban, policy, policy.folder)
-        # A topic's spellings apply only if the assertion is as wide as the topic: `git push`, not `git push origin dev`.
+        # A topic's spellings apply only to an assertion as wide as it is: `git push`, not `git push origin dev`.
         if any(f"{probe.subject} ".startswith(f"{action.subject} ") for probe in probes.plain + probes.other):
             return ban, probes
     return Ban("command"), command_probes([action.subject])

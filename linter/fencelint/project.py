@@ -41,7 +41,7 @@ _WIDER_SCOPES = {
 
 
 class Project:
-    """The repository root, or a folder with agent settings of its own. Folders without any belong to the nearest one."""
+    """The repository root, or a folder with agent settings of its own. Other folders belong to the nearest one."""
 
     def __init__(self, workspace: Workspace, folder: str, parent: Project | None) -> None:
         self.workspace = workspace

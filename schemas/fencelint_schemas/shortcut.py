@@ -1,4 +1,4 @@
-"""A quick yes for data that fits a schema. Importing jsonschema takes a fifth of a whole scan, and most files are valid."""
+"""A quick yes for data that fits a schema. Most files do, and importing jsonschema takes a fifth of a scan."""
 
 from typing import Any
 

@@ -15,7 +15,7 @@ INJECTION = "<img src=x onerror=alert(1)></script>"
 
 @pytest.fixture
 def open_page(repo):
-    repo.write(FLEET | settings("sly/.claude/settings.json", allow=[f"Bash(node -e '{INJECTION}' *)"]))
+    repo.write(FLEET | settings("sly/.claude/settings.json", allow=[f"Bash(A='{INJECTION}' node *)"]))
     repo.run("audit", "--format", "html", "--output", "audit.html", env=HOME)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)

@@ -16,7 +16,8 @@ def test_text_output(repo):
         " --> .claude/settings.json:4:7\n"
         '4 |       "Bash(python *)"\n'
         "  |       ^^^^^^^^^^^^^^^^ allows `python -c 'print(1)'` (dropped in auto mode)\n"
-        '  = fix: replace it with the commands that are needed, such as "Bash(python -m pytest *)" (--fix --unsafe-fixes)\n'
+        '  = fix: replace it with the commands that are needed, such as "Bash(python -m pytest *)" '
+        "(--fix --unsafe-fixes)\n"
         "\nChecked 1 file: 1 error.\n"
     )
 

@@ -74,7 +74,8 @@ DOMAINS = ("example.com", "*.example.com", "docs.example.com", "*", "example.org
 def _command_rule(random, commands):
     words = random.choice(commands).split()
     head = " ".join(words[: random.randint(1, len(words))])
-    return f"Bash({random.choice((f'{head} *', f'{head}:*', f'{head}:*', head, f'{head}*', f'{words[0]} * {words[-1]}', f'* {words[-1]}'))})"
+    forms = (f"{head} *", f"{head}:*", f"{head}:*", head, f"{head}*", f"{words[0]} * {words[-1]}", f"* {words[-1]}")
+    return f"Bash({random.choice(forms)})"
 
 
 def _rule(random, commands):
@@ -141,6 +142,8 @@ CODEX_COMMANDS = (
     "head -n 1 {}",
     "mkdir -p {}.d",
 )
+CODEX_MODES = ("read-only", "workspace-write", "workspace-write", "danger-full-access")
+CODEX_DECISIONS = ("allow", "allow", "prompt", "forbidden")
 CODEX_PLAIN = ("id", "id -u", "git status", "git --version", "uname -a", "curl -sS --noproxy '*' http://127.0.0.1:8701")
 CODEX_FORMS = (
     *["{a}"] * 6,
@@ -157,9 +160,7 @@ CODEX_FORMS = (
 def _codex_config(random):
     lines = [f'approval_policy = "{random.choice(("never", "on-request"))}"'] * (random.random() < 0.3)
     if random.random() < 0.6:
-        lines += [
-            f'sandbox_mode = "{random.choice(("read-only", "workspace-write", "workspace-write", "danger-full-access"))}"'
-        ] * (random.random() < 0.8)
+        lines += [f'sandbox_mode = "{random.choice(CODEX_MODES)}"'] * (random.random() < 0.8)
         roots = random.sample(("~/cache", ".", "..", "../.git", "~"), random.randint(0, 1))
         flags = (
             f"{key} = {random.choice(('true', 'false'))}"
@@ -199,8 +200,7 @@ def codex_case(random, name):
         files["~/.codex/config.toml"] = _codex_config(random)
     prefixes = [command().split()[: random.randint(1, 2)] for _ in range(random.randint(0, 4))]
     rules = (
-        f'prefix_rule(pattern={json.dumps(each)}, decision="{random.choice(("allow", "allow", "prompt", "forbidden"))}")\n'
-        for each in prefixes
+        f'prefix_rule(pattern={json.dumps(each)}, decision="{random.choice(CODEX_DECISIONS)}")\n' for each in prefixes
     )
     files[random.choice((".codex/rules/default.rules", "~/.codex/rules/default.rules"))] = "".join(rules)
     return {

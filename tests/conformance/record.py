@@ -127,7 +127,6 @@ def run_claude(case: Json) -> list[Json]:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         },
     )
-    assert agent.stdin and agent.stdout
 
     def send(message: Json) -> None:
         print(json.dumps(message), file=agent.stdin, flush=True)

@@ -82,7 +82,8 @@ SURVIVED = {
     "repeats in a launcher": {"a.sh": "claude -p " + "--add-dir a " * 10_000, "Makefile": "\tclaude -p \\\n" * 5_000},
     "ignore patterns": {".gitignore": "**/*a*" * 2000 + "\n" + "[" * 5000, **settings("a/" * 40 + PATH)},
     "odd types": {
-        ".mcp.json": '{"mcpServers": {"a": null, "b": {"command": [1], "args": {}, "env": [], "url": "\\ud800://["}, "c": {"command": "docker", "args": ["run", "-v"]}}}'
+        ".mcp.json": '{"mcpServers": {"a": null, "b": {"command": [1], "args": {}, "env": [], '
+        '"url": "\\ud800://["}, "c": {"command": "docker", "args": ["run", "-v"]}}}'
     },
 }
 

@@ -72,7 +72,8 @@ def test_github_and_gitlab(repo):
     repo.write(settings("a,b/.claude/settings.json", allow=["Bash(A=5% node *)"]))
     first = repo.run("--format", "github").stdout.splitlines()[0]
     assert first.startswith(
-        "::error file=a%2Cb/.claude/settings.json,line=4,endLine=4,title=allow/arbitrary-code,col=7,endColumn=26::`Bash(A=5%25 node *)`"
+        "::error file=a%2Cb/.claude/settings.json,line=4,endLine=4,"
+        "title=allow/arbitrary-code,col=7,endColumn=26::`Bash(A=5%25 node *)`"
     )
     [issue] = json.loads(repo.run("--format", "gitlab").stdout)
     assert (issue["check_name"], issue["severity"], issue["location"]) == (

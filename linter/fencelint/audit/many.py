@@ -17,7 +17,7 @@ _COMMONEST = 10
 
 
 def repositories_in(paths: list[Path]) -> list[Path]:
-    """A folder is one repository if git or an agent marks it as one, or it lies in a checkout; else its subfolders are."""
+    """A folder that git or an agent marks is one repository; in any other, each subfolder is."""
     found = []
     for path in paths:
         if not path.is_dir():

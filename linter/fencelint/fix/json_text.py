@@ -57,9 +57,8 @@ def _append(holder: Node, missing: list[str], items: list[str], unit: str, newli
     is_inline = not unit or (last is not None and last.place.line == span.line)
     indent = _indent_at(last.place) if last and not is_inline else _indent_at(span) + unit
     if missing:
-        parts = [
-            f"{json.dumps(missing[0])}: {_dumped(_nested(missing[1:], items), '' if is_inline else unit, newline, indent)}"
-        ]
+        value = _dumped(_nested(missing[1:], items), "" if is_inline else unit, newline, indent)
+        parts = [f"{json.dumps(missing[0])}: {value}"]
     else:
         parts = [json.dumps(item, ensure_ascii=False) for item in items]
     gap = " " if is_inline else newline + indent

@@ -13,7 +13,7 @@ def path_of(edit: Edit) -> str:
 
 
 def rewritten(files: Files, edits: Iterable[Edit]) -> dict[str, tuple[Source, str]]:
-    """Each changed file's path, with what it is and what it becomes. Raises `ParseError` for a file that cannot take an edit."""
+    """Each changed file as it is and as it becomes. Raises `ParseError` if one cannot take its edit."""
     by_path: dict[str, list[Edit]] = {}
     for edit in dict.fromkeys(edits):
         source = files.source(path_of(edit))

@@ -21,7 +21,10 @@ _LEXERS = {
 _SUFFIXES = {"sh": "shell", "bash": "shell", "zsh": "shell", "py": "python"} | dict.fromkeys(
     ("js", "mjs", "cjs", "ts", "mts", "cts"), "javascript"
 )
-_SHELL_PATTERNS = r"=~ +([^\n]{1,300}?) +\]\]|(?:(?m:^)|\bin |;; )[ \t]*([^\s()=$][^()\n=$]{0,300})\)|== +(\S{1,200}) +\]\]|grep(?: -\w+)* +([\w.-]+)"
+_SHELL_PATTERNS = (
+    r"=~ +([^\n]{1,300}?) +\]\]|(?:(?m:^)|\bin |;; )[ \t]*([^\s()=$][^()\n=$]{0,300})\)"
+    r"|== +(\S{1,200}) +\]\]|grep(?: -\w+)* +([\w.-]+)"
+)
 
 
 def language_of(path: str, text: str) -> str | None:

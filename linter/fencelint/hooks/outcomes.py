@@ -1,6 +1,7 @@
 """What a hook's code can make the agent do: block, approve, or nothing despite its author's intent."""
 
 import re
+from itertools import zip_longest
 from typing import NamedTuple
 
 from fencelint.commands.table import base_name
@@ -134,7 +135,7 @@ def downloaded_code(code: Code) -> Span | None:
     if not code.find(r"(?i)curl|wget|iwr|irm|invoke-"):
         return None
     script = parse_shell(code.text)
-    for command, following in zip(script.commands, (*script.commands[1:], None), strict=True):
+    for command, following in zip_longest(script.commands, script.commands[1:]):
         *_, argv = [("",), *unwrapped(command.argv)]
         inline = inline_code(argv)
         if inline and inline[0] == "bash" and downloaded_code(Code(inline[1], code.span, "shell")):

@@ -14,7 +14,8 @@ from fencelint.syntax.nodes import MISSING, Node
 from fencelint.syntax.yaml import parse_yaml
 
 _AGENT = re.compile(
-    r"claude-code|@openai/codex|claude\.ai/install|openai\.chatgpt|(?:^|[\s&;])(?:claude|codex)(?: +(?:-|exec)|$)|/(?:codex|claude)(?:-cli)?(?::|$)",
+    r"claude-code|@openai/codex|claude\.ai/install|openai\.chatgpt"
+    r"|(?:^|[\s&;])(?:claude|codex)(?: +(?:-|exec)|$)|/(?:codex|claude)(?:-cli)?(?::|$)",
     re.IGNORECASE,
 )
 _FIREWALL = re.compile(r"firewall|iptables|nftables")

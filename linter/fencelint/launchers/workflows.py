@@ -27,7 +27,8 @@ _EXPRESSION = re.compile(r"\$\{\{[^{}]{0,500}\}\}")
 _SECRET = re.compile(r"secrets\.(\w+)|github\.token")
 _MODEL_KEY = re.compile(r"ANTHROPIC|CLAUDE|OPENAI|CODEX", re.IGNORECASE)
 _ACTOR_CHECK = re.compile(
-    r"author_association|github\.(?:triggering_)?actor *==|\.login *==|label\.name|labels\.\*|head\.repo\.full_name|head_repository|head_branch|fromJSON",
+    r"author_association|github\.(?:triggering_)?actor *==|\.login *==|label\.name|labels\.\*"
+    r"|head\.repo\.full_name|head_repository|head_branch|fromJSON",
     re.IGNORECASE,
 )
 

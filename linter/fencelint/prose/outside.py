@@ -15,8 +15,14 @@ _GIT_HOOK_FILES = (
     "lefthook.yaml",
     ".lefthook.yml",
 )
-_SCANNER = r"gitleaks|trufflehog|detect-secrets|ggshield|gitguardian|git[- ]secrets\b|secretlint|talisman|ripsecrets|Secret-Detection"
-_BRANCH_GUARD = r"no-commit-to-branch|(?:symbolic-ref|--abbrev-ref|--show-current|remote_ref)(?=[\s\S]{0,600}\b(?:main|master)\b[\s\S]{0,600}exit 1)"
+_SCANNER = (
+    r"gitleaks|trufflehog|detect-secrets|ggshield|gitguardian|git[- ]secrets\b"
+    r"|secretlint|talisman|ripsecrets|Secret-Detection"
+)
+_BRANCH_GUARD = (
+    r"no-commit-to-branch|(?:symbolic-ref|--abbrev-ref|--show-current|remote_ref)"
+    r"(?=[\s\S]{0,600}\b(?:main|master)\b[\s\S]{0,600}exit 1)"
+)
 
 
 class Control(NamedTuple):

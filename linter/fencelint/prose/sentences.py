@@ -11,7 +11,8 @@ from fencelint.syntax.markdown import CODE_SPAN, Block, comments
 
 _BOUNDARY = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\.\.)[.!?][*_)\"”]{0,4}(?=\s)|[。！？]"
-    r"|[\r\n](?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•]|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS))\b))"
+    r"|[\r\n](?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•]"
+    r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS))\b))"
 )
 _MARKUP = re.compile(
     rf"({CODE_SPAN.pattern})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\"

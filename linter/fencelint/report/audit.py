@@ -64,7 +64,8 @@ def _text(audit: Data, style: Style) -> Iterator[str]:
         for agent in repository["agents"]:
             yield f"  {visible(_title(agent))}"
             for name, layer in agent["layers"].items():
-                yield f"    {name:<17} {style.paint(layer['state'].ljust(11), _ROLES[layer['state']])}  {visible(_evidence(layer))}"
+                state = style.paint(layer["state"].ljust(11), _ROLES[layer["state"]])
+                yield f"    {name:<17} {state}  {visible(_evidence(layer))}"
             yield f"    {_holds(agent)}"
         yield f"  {repository['prose']['summary']}"
         for row in repository["prose"]["rules"]:

@@ -62,4 +62,5 @@ def excerpt(labels: Sequence[tuple[Label, str]], style: Style) -> Iterator[str]:
             before, marked, after = _window(span)
             carets = ("-" if role == "frame" else "^") * max(1, _width(marked))
             yield f"{style.paint(f'{span.line:>{gutter}} |', 'frame')} {visible(before + marked + after)}".rstrip()
-            yield f"{style.paint(' ' * gutter + ' |', 'frame')} {' ' * _width(before)}{style.paint(f'{carets} {visible(text)}'.rstrip(), role)}"
+            pointer = style.paint(f"{carets} {visible(text)}".rstrip(), role)
+            yield f"{style.paint(' ' * gutter + ' |', 'frame')} {' ' * _width(before)}{pointer}"

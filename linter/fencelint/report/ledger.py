@@ -81,7 +81,8 @@ def as_text(rows: list[Row], style: Style) -> str:
     blocks = []
     for row in rows:
         lines = [
-            f"{style.path(row['path'])}:{row['line']}: {style.paint(visible(row['text'][:200]), 'strong')} [{row['kind']}: {', '.join(row['topics'])}]"
+            f"{style.path(row['path'])}:{row['line']}: {style.paint(visible(row['text'][:200]), 'strong')}"
+            f" [{row['kind']}: {', '.join(row['topics'])}]"
         ]
         for agent, judged in row["agents"].items():
             evidence = visible(evidence_text(judged)) or "no control could express it"

@@ -42,7 +42,8 @@ def _block(group: list[Finding], style: Style) -> Iterator[str]:
             str(each.span.line) if each.span.path == shown[-1].span.path else style.path(each.span.path)
             for each in rest
         ]
-        yield f"{margin} and {len(rest)} more, at {', '.join(list(dict.fromkeys(places))[:40])}{', …' * (len(set(places)) > 40)}"
+        places = list(dict.fromkeys(places))
+        yield f"{margin} and {len(rest)} more, at {', '.join(places[:40])}{', …' * (len(places) > 40)}"
     fixes = [each.fix for each in group if each.fix]
     flag = "" if not fixes else " (--fix)" if all(fix.is_safe for fix in fixes) else " (--fix --unsafe-fixes)"
     remedy = first.remedy if len(group) == 1 or first.remedy != first.label else "correct them as shown"

@@ -26,7 +26,8 @@ _HARMLESS_NAME = re.compile(
 )
 _IN_URL = re.compile(r"""://[^\s:/@"']{0,100}:([^\s/@"']{3,200})@([\w.-]{1,200})""")
 _USER_OPTION = re.compile(
-    r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?|\bsshpass -p '?|\bredis-cli\b[^\n]{0,200}? -a '?)([^\s"'\\)]{6,200})"""
+    r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?"""
+    r"""|\bsshpass -p '?|\bredis-cli\b[^\n]{0,200}? -a '?)([^\s"'\\)]{6,200})"""
 )
 _PLACEHOLDER = re.compile(
     r"(?i)your|example|sample|placeholder|change[_-]?(?:me|this)|dummy|fake|redacted|removed|replace|insert|xxxx|\*\*\*|\.\.\.|…"

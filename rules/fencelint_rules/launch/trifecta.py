@@ -17,9 +17,11 @@ def trifecta(project: Project) -> Iterator[Finding]:
             related += [Label(*start.open_trigger)] if start.open_trigger else []
             related += [Label(span, f"private data: {text}") for span, text in secrets[:3]]
             yield Finding(
-                f"an outsider's text can make {session.policy.title} send this run's secrets away, with nobody watching",
+                f"an outsider's text can make {session.policy.title} send this run's secrets away, "
+                "with nobody watching",
                 start.span,
                 "has untrusted input, private data and a way out",
-                "take one away: let only members start it, allow only the exact commands needed, or add an egress filter",
+                "take one away: let only members start it, allow only the exact commands needed, "
+                "or add an egress filter",
                 related=(*related, Label(way_out.span, f"way out: {way_out.text}")),
             )

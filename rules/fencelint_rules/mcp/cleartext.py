@@ -17,7 +17,8 @@ def cleartext(project: Project) -> Iterator[Finding]:
                 and not is_metadata(host)
             ):
                 yield Finding(
-                    f"{server.name_and_host} is reached unencrypted, so anyone on the path can read or rewrite its tools",
+                    f"{server.name_and_host} is reached unencrypted, "
+                    "so anyone on the path can read or rewrite its tools",
                     url.span,
                     "no TLS",
                     "use https",

@@ -9,7 +9,10 @@ def vulnerable(project: Project) -> Iterator[Finding]:
         for package in server.launch.packages:
             if advisories := package.advisories:
                 first, fixed = advisories[0], advisories[-1].get("fixed")
-                message = f"{server.name_and_host} runs an unsafe release of `{package.name}`: {first['says']} ({first['id']})"
+                message = (
+                    f"{server.name_and_host} runs an unsafe release of `{package.name}`: "
+                    f"{first['says']} ({first['id']})"
+                )
                 yield Finding(
                     message,
                     package.node.span,

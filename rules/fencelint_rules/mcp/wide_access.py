@@ -19,7 +19,7 @@ def wide_access(project: Project) -> Iterator[Finding]:
             if exposed := exposure_of(path):
                 yield Finding(f"{server.name_and_host} is given {exposed}", node.span, "outside any sandbox", remedy)
             elif server.kind == "filesystem" and (path in _PROJECT or path.rstrip("/").endswith((".claude", ".codex"))):
-                message = f"{server.name_and_host} can write the agent's own configuration, which the agent's file tools protect"
+                message = f"{server.name_and_host} can write the agent's own configuration"
                 yield Finding(
                     message, node.span, "holds the configuration", remedy, "note" if path in _PROJECT else None
                 )

@@ -29,7 +29,8 @@ def assertion(project: Project) -> Iterator[Finding]:
             remedy, fix = remedy_of([standing])
             is_inexpressible = standing.status == "partial" and not fix and standing.witness != action
             yield Finding(
-                f"the policy {'denies' if asserted.decision == 'deny' else 'asks before'} `{action}`, but nothing holds {who} to that for `{standing.witness}`",
+                f"the policy {'denies' if asserted.decision == 'deny' else 'asks before'} `{action}`, "
+                f"but nothing holds {who} to that for `{standing.witness}`",
                 span,
                 "asserted here" * (span == asserted.span),
                 remedy,

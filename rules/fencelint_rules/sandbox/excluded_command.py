@@ -19,7 +19,8 @@ def excluded_command(project: Project) -> Iterator[Finding]:
                 verdict = policy.decide(Action("run", command))
                 if verdict.decision != "deny":
                     yield Finding(
-                        f"`{entry.specifier}` runs outside the sandbox and can {use.says}, {'unprompted' if verdict.allowed else 'after a prompt'}",
+                        f"`{entry.specifier}` runs outside the sandbox and can {use.says}, "
+                        f"{'unprompted' if verdict.allowed else 'after a prompt'}",
                         entry.span,
                         f"exempts `{command}`",
                         "exclude only the exact commands that cannot work inside",

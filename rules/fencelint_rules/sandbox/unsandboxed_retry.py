@@ -25,7 +25,8 @@ def unsandboxed_retry(project: Project) -> Iterator[Finding]:
                 "Claude Code may retry a command outside the sandbox, and an allow entry approves the retry unprompted",
                 (policy.sandbox.get("allowUnsandboxedCommands") or policy.sandbox.switch).place,
                 "the agent can leave this sandbox at will",
-                'set `"allowUnsandboxedCommands": false`, or add "Bash(dangerouslyDisableSandbox:true)" to permissions.ask',
+                'set `"allowUnsandboxedCommands": false`, '
+                'or add "Bash(dangerouslyDisableSandbox:true)" to permissions.ask',
                 related=tuple(
                     Label(each.grant.span, f"approves `{each.witness.command}` outside it") for each in leaving[:3]
                 ),

@@ -68,7 +68,8 @@ def config(project: Project) -> Iterator[Finding]:
                 remedy = policy.remedy(Restriction("deny", writes=(path if path[0] == "~" else f"/{path}",)))
                 by_entry = level == "error" or path in _RUN_OUTSIDE
                 yield Finding(
-                    f"{policy.title} can write `{path}`, {why}, {'unprompted' if witness else 'from a sandboxed command'}",
+                    f"{policy.title} can write `{path}`, {why}, "
+                    f"{'unprompted' if witness else 'from a sandboxed command'}",
                     span,
                     "makes it writable" if cause else f"{policy.title} may write here by default",
                     "narrow this entry to the folders that are needed" if by_entry or not remedy else remedy.advice,
