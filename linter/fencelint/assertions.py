@@ -10,6 +10,7 @@ from fencelint.prose.mentions import command_in
 from fencelint.prose.outside import OutsideControls
 from fencelint.prose.probes import Probes, command_probes, probes_for
 from fencelint.prose.status import Standing
+from fencelint.prose.toolchain import Toolchain
 from fencelint.source import Span
 
 
@@ -42,12 +43,14 @@ def judge(assertion: Assertion, policy: Policy, outside: OutsideControls, code: 
 def _probes(action: Action, policy: Policy) -> tuple[Ban, Probes]:
     if action.kind in ("read", "write", "edit"):
         ban = Ban("secret-read" if action.kind == "read" else "protected-path", paths=(action.subject,))
-        return ban, Probes() if action.subject.startswith("/") else probes_for(ban, policy, policy.folder)
+        return ban, Probes() if action.subject.startswith("/") else probes_for(
+            ban, Toolchain(policy, []), policy.folder
+        )
     if action.kind != "run":
         return Ban("command"), Probes()
     if named := command_in(action.subject):
         ban = Ban(named.topic, named.form, named.command)
-        probes = probes_for(ban, policy, policy.folder)
+        probes = probes_for(ban, Toolchain(policy, []), policy.folder)
         # A topic's spellings apply only to an assertion as wide as it is: `git push`, not `git push origin dev`.
         if any(f"{probe.subject} ".startswith(f"{action.subject} ") for probe in probes.plain + probes.other):
             return ban, probes

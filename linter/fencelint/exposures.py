@@ -12,6 +12,8 @@ from fencelint.launchers.model import Start
 from fencelint.syntax.shell import past_limits
 from fencelint.syntax.wildcards import star_match
 
+_WIDER_WORDS = 6
+
 
 class Session(NamedTuple):
     """One way in which an agent runs: with the project's settings, or with something on top of them."""
@@ -31,6 +33,8 @@ class Exposure(NamedTuple):
     grant: Grant
     witness: Witness
     verdict: Verdict
+    is_redundant: bool = False
+    """Whether a wider entry for the same program is reported for the same harm, so that removing this one gains nothing."""
 
     @property
     def kind(self) -> str:
@@ -52,6 +56,17 @@ class Exposure(NamedTuple):
 
 
 def exposures_of(session: Session) -> Iterator[Exposure]:
+    found = list(_worst_of_each(session))
+    reported = {
+        (each.grant.pattern, each.kind) for each in found if not each.witness.is_minor and not each.verdict.guard
+    }
+    for each in found:
+        words = each.grant.pattern.split()[:_WIDER_WORDS]
+        wider = (f"{' '.join(words[:length])} *" for length in range(1, len(words) - 1))
+        yield each._replace(is_redundant=any((pattern, each.kind) in reported for pattern in wider))
+
+
+def _worst_of_each(session: Session) -> Iterator[Exposure]:
     # With the whole boundary off, no single entry is the cause of anything.
     for grant in () if session.policy.unconfined else session.policy.grants:
         if len(grant.pattern) > limits.COMMAND_CHARACTERS or past_limits(grant.pattern):

@@ -259,7 +259,10 @@ class Project:
     @cached_property
     def ledger(self) -> list[Entry]:
         """The written rules, each judged for the configured agents that read it, or else for its file's own agent."""
-        ledger, entries = Ledger(self.files, self.workspace.outside, self.code_entry), list[Entry]()
+        ledger, entries = (
+            Ledger(self.files, self.workspace.outside, self.code_entry, [file.source for file in self.instructions]),
+            list[Entry](),
+        )
         for file in self.instructions:
             agents = [agent for agent in file.readers if self.is_configured(agent)] or [file.readers[0]]
             entries += ledger.entries(file, [self.policy(agent) for agent in agents])

@@ -2,6 +2,8 @@
 
 from fencelint import Exposure, Finding, Fix, Label, Level, RemoveItem, Replace, Session
 
+_REINSTALLS = {f"{name} install *" for name in ("npm", "pnpm", "yarn", "bun", "bundle", "composer")}
+
 
 def removing(removal: RemoveItem | Replace | None) -> Fix | None:
     return Fix((removal,)) if removal else None
@@ -22,8 +24,8 @@ def entry_finding(exposure: Exposure, level: Level) -> Finding:
         for pattern in (program.instead if program else ())
         if pattern.startswith(grant.pattern.partition("*")[0])
     ]
-    if exposure.kind == "install" and grant.pattern.endswith((" install *", " i *")):
-        safer = [grant.pattern.removesuffix(" *")] * (policy.agent == "claude" and "pip" not in grant.pattern)
+    if exposure.kind == "install" and grant.pattern in _REINSTALLS:
+        safer = [grant.pattern.removesuffix(" *")] * (policy.agent == "claude")
     narrower = [entry for pattern in safer if pattern != grant.pattern and (entry := policy.entry_for(pattern))]
     remedy = "remove it, so that it prompts, or list the exact commands that are needed"
     if narrower and grant.tool == "Bash":
@@ -35,7 +37,7 @@ def entry_finding(exposure: Exposure, level: Level) -> Finding:
         grant.span,
         f"allows `{witness.command}`" + " (dropped in auto mode)" * exposure.is_dropped_in_auto_mode,
         remedy,
-        "note" if witness.is_minor or verdict.guard else level,
+        "note" if witness.is_minor or verdict.guard or exposure.is_redundant else level,
         (Label(verdict.guard, "this hook may block it"),) if verdict.guard else (),
         exposure.action,
         removing(grant.removal),

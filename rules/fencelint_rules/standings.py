@@ -20,6 +20,8 @@ def _advice(standing: Standing) -> str:
     needs = standing.probes.needs or "a PreToolUse hook"
     if standing.via_code:
         return "narrow that entry, or turn the sandbox on with `allowUnsandboxedCommands: false`"
+    if remedy is None and standing.probes.is_guess:
+        return "add a deny or ask entry for the command that does it"
     if remedy is None:
         return f"no entry can express {'the rest' if standing.status == 'partial' else 'it'}; use {needs}"
     if standing.probes.is_guess:

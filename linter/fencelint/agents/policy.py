@@ -99,6 +99,11 @@ class Policy(ABC):
 
     @property
     @abstractmethod
+    def gated_commands(self) -> list[str]:
+        """The leading words of the deny and ask entries for commands."""
+
+    @property
+    @abstractmethod
     def unconfined(self) -> Span | None:
         """The setting that switches the whole boundary off, if one does."""
 

@@ -201,6 +201,15 @@ class Hook:
         in_background = self.handler.get("async").value is True
         return self.is_gate and not in_background and not self.fault and (self.refuses or not self._reading[1])
 
+    @property
+    def is_unreadable_guard(self) -> bool:
+        """Whether its command is named like a guard, while what it decides is out of sight."""
+        return (
+            self.can_block
+            and not self._reading[1]
+            and bool(re.search(r"block|guard|deny|protect|safe", self.command.text))
+        )
+
     def concerns(self, subject: str) -> bool:
         """Whether it visibly refuses calls such as this one."""
         if not self.refuses:

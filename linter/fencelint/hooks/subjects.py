@@ -53,4 +53,7 @@ def _at_word(literal: str, text: str) -> bool:
 
 def is_about(codes: list[Code], subject: str) -> bool:
     text = subject[:1000].lower()
-    return any(test(text) or test(f"/{text}") for code in codes for test in _patterns(code))
+    names_file = re.fullmatch(r"[\w.-]+\.\w+", text) and any(
+        each.lower().endswith(f"/{text}") for code in codes for each in code.literals
+    )
+    return bool(names_file) or any(test(text) or test(f"/{text}") for code in codes for test in _patterns(code))

@@ -25,6 +25,7 @@ class Ban(NamedTuple):
     branches: tuple[str, ...] = ()
     is_generated: bool = False
     words: str = ""
+    sentence: str = ""
 
 
 class BanFinder:
@@ -46,7 +47,7 @@ class BanFinder:
             return []
         named = {ban.topic for ban in found if ban.command}
         kept = (ban for ban in found if ban.command or ban.topic not in named or ban.topic == "push")
-        return list(dict.fromkeys(ban._replace(words=text.lowered) for ban in kept))
+        return list(dict.fromkeys(ban._replace(words=text.lowered, sentence=sentence.lowered) for ban in kept))
 
     def _is_thing(self, text: Text) -> bool:
         return bool(

@@ -26,6 +26,8 @@ class WrittenRule(NamedTuple):
     bans: tuple[Ban, ...]
     is_conditional: bool = False
     """Whether it holds only until or unless something, which a person has to judge."""
+    is_qualified: bool = False
+    """Whether it is meant only for some role, occasion or purpose."""
     waiver: tuple[Span, str] | None = None
     """A comment beside the rule that says where else it is enforced."""
 
@@ -57,8 +59,15 @@ class Extractor:
                 kind, bans = self._bans(text, context, lead)
                 if bans:
                     is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
-                    yield WrittenRule(span, text.written, kind, tuple(bans), is_conditional, self._waiver(span, block))
+                    is_qualified = (is_conditional and kind == "never") or self._is_qualified(text, block)
+                    yield WrittenRule(
+                        span, text.written, kind, tuple(bans), is_conditional, is_qualified, self._waiver(span, block)
+                    )
                 context, lead = text if "`" in text.masked or not context.written else context, None
+
+    def _is_qualified(self, text: Text, block: Block) -> bool:
+        titles = " | ".join(each.text[-MAX_LENGTH:].lower() for each in (block.lead_in, block.heading) if each)
+        return any(each["qualifier"].search(text.masked) or each["occasion"].search(titles) for each in self.languages)
 
     def _has_cue(self, text: str) -> bool:
         lowered = text.lower().replace("’", "'")
@@ -95,7 +104,7 @@ class Extractor:
     def _item_bans(self, text: Text, lead: Lead) -> tuple[str, list[Ban]]:
         """An item is read whole, then after a label such as "Shell:", in each language that it may be in."""
         starts = [next((at for at, each in enumerate(text.masked) if each.isalnum() or each in "`._"), 0)]
-        if (label := _LABEL.match(text.masked)) and not may_allow(label[0]):
+        if not lead.verb.written and (label := _LABEL.match(text.masked)) and not may_allow(label[0]):
             starts.append(label.end())
         # Languages share headings (禁止), and an English heading often stands over items in another language.
         others = [] if lead.verb.written else [each for each in languages_in(text.masked) if each is not english()]
@@ -104,7 +113,11 @@ class Extractor:
             kind = "ask" if language["approval"].search(text.masked) else lead.kind
             if not verb.written and self._is_bare_path(item):
                 verb, language = Text.of("touch"), english()
-            if bans := BanFinder(language, self.exists).bans(Scope(verb.then(item), EMPTY, kind), text, text):
+            bans = BanFinder(language, self.exists).bans(Scope(verb.then(item), EMPTY, kind), text, text)
+            # Under "Do not change:", an item that only mentions a path further on is about something else.
+            if lead.verb.written and language.is_verb_first and len(item.masked.partition("`")[0].split()) > 3:
+                bans = [ban for ban in bans if ban.topic != "protected-path" or not ban.paths]
+            if bans:
                 return kind, bans
         return lead.kind, []
 

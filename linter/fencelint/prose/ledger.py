@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from fencelint.agents.policy import Policy
@@ -13,7 +14,8 @@ from fencelint.prose.instructions import Instructions, blocks_of
 from fencelint.prose.outside import OutsideControls
 from fencelint.prose.probes import probes_for
 from fencelint.prose.status import STATUSES, Evidence, Standing
-from fencelint.source import Span
+from fencelint.prose.toolchain import Toolchain
+from fencelint.source import Source, Span
 
 
 class Entry(NamedTuple):
@@ -36,10 +38,13 @@ class Entry(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, files: Files, outside: OutsideControls, code_entry: Callable[[Policy], Span | None]) -> None:
+    def __init__(
+        self, files: Files, outside: OutsideControls, code_entry: Callable[[Policy], Span | None], sources: list[Source]
+    ) -> None:
         self.files = files
         self.outside = outside
         self.code_entry = code_entry
+        self.toolchain = cache(lambda policy: Toolchain(policy, sources))
         self._standings: dict[object, Standing] = {}
 
     def entries(self, file: Instructions, policies: list[Policy]) -> Iterator[Entry]:
@@ -54,7 +59,10 @@ class Ledger:
         """Bans that come to the same probes share one standing, and so one finding."""
         standings, kind = [], "ask" if rule.is_conditional else rule.kind
         for ban in rule.bans:
-            probes = probes_for(ban, policy, folder)
+            probes = probes_for(ban, self.toolchain(policy), folder)
+            # An entry holds everywhere and always, so it fits a rule for one folder, role or occasion only loosely.
+            if rule.is_qualified or (folder != policy.folder and not ban.paths):
+                probes = probes._replace(is_minor=True)
             key = (
                 (policy, kind, probes.plain, probes.is_minor)
                 if probes.plain

@@ -36,6 +36,7 @@ _CODE_WORDS = {
     "watch",
     ".",
 }
+_USUAL_FOLDERS = ("node_modules", "vendor", "dist", "migrations", "third_party")
 _EXTENSIONS = (
     "mdx?|mdc|json[c5l]?|ya?ml|toml|lockb?|sum|mod|txt|[ct]sv|xml|html?|s?css|[cm]?[jt]sx?|vue|svelte|pyi?|ipynb|rb|go|rs|java|kts?|swift|dart|php|cs"
     "|[ch](?:pp)?|cc|exs?|lua|nix|sql|db|sqlite3?|sh|ps1|bat|ini|cfg|conf|env|tf|tfvars|tfstate|pem|key|p12|jks|plist|properties|gradle"
@@ -107,7 +108,7 @@ def paths_in(text: Text, exists: Callable[[str], bool]) -> list[tuple[int, str]]
     coded = [
         (at, code)
         for at, code in text.code_spans()
-        if is_path(code) or (" " not in code and code.strip("./") and exists(code))
+        if is_path(code) or code in _USUAL_FOLDERS or (" " not in code and code.strip("./") and exists(code))
     ]
     bare = [(match.start(), text.written[match.start() : match.end()]) for match in _BARE_PATH.finditer(text.masked)]
     return sorted(coded + bare)

@@ -3,15 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from fencelint.agents.actions import Action
 from fencelint.agents.policy import Policy, Restriction
 from fencelint.data import table
-from fencelint.manifests import package_json
 from fencelint.prose.bans import Ban
 from fencelint.prose.mentions import TOPICS
+from fencelint.prose.toolchain import Toolchain
 from fencelint.tree import Kind
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
@@ -29,32 +28,35 @@ class Probes(NamedTuple):
     hook_probe: str = ""
     is_minor: bool = False
     is_guess: bool = False
-    """Whether the commands are only the usual ones, as the project's files show none."""
+    """Whether the project's files show no command for it, so that any probes are only the usual ones."""
 
 
 def _run(commands: list[str]) -> tuple[Action, ...]:
     return tuple(Action.parse(text) if text.startswith("write ") else Action("run", text) for text in commands)
 
 
-def probes_for(ban: Ban, policy: Policy, folder: str) -> Probes:
+def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     """`folder` is where the instruction file's own paths start."""
-    forms = table(TOPICS)[ban.topic]
+    forms, policy = table(TOPICS)[ban.topic], toolchain.policy
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
-    if not ban.command and not re.search(form.get("only_if", ""), ban.words):
+    if not ban.command and (
+        not re.search(form.get("only_if", ""), ban.words) or re.search(form.get("not_if", "(?!)"), ban.sentence)
+    ):
         return Probes()
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
         probes = _path_probes(ban, form, policy, folder)
     elif "tools" in form:
-        commands = _project_commands(form, policy)
-        probes = command_probes(commands or form.get("fallback", []), form.get("operand", ""))._replace(
-            is_guess=not commands and "operand" not in form
-        )
+        commands = toolchain.commands(ban.topic, form)
+        usual = [] if toolchain.is_known else form.get("fallback", [])
+        probes = command_probes(commands or usual, form.get("operand", ""))._replace(is_guess=not commands)
     elif "plain" in form:
         probes = _listed_probes(ban, form)
     else:
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
         probes = command_probes([ban.command]) if is_runnable else Probes()
-    is_minor = form.get("is_minor", False) or (ban.topic == "protected-path" and ban.is_generated)
+    is_minor = form.get("is_minor", False) or (
+        ban.topic == "protected-path" and (ban.is_generated or _is_reading_advice(ban))
+    )
     return probes._replace(
         ordinary=probes.ordinary + _run([text for text in _ALWAYS_ORDINARY if not text.startswith(ban.command or "-")]),
         needs=form.get("needs", ""),
@@ -62,6 +64,11 @@ def probes_for(ban: Ban, policy: Policy, folder: str) -> Probes:
         hook_probe=form.get("hook_probe", ""),
         is_minor=is_minor,
     )
+
+
+def _is_reading_advice(ban: Ban) -> bool:
+    """Not reading a document saves context, and protects nothing."""
+    return ban.form == "read" and all(path.endswith(".md") or "docs/" in path for path in ban.paths)
 
 
 def _listed_probes(ban: Ban, form: dict[str, Any]) -> Probes:
@@ -81,24 +88,6 @@ def command_probes(commands: list[str], operand: str = "") -> Probes:
     patterns += [f"git -* {rest}*" for rest in git]
     prefixes = [command for command in commands if "*" not in command and "=" not in command.partition(" ")[0]]
     return Probes(_run(plain), _run([f"git -C . {rest}" for rest in git]), Restriction("deny", patterns, prefixes))
-
-
-def _project_commands(form: dict[str, Any], policy: Policy) -> list[str]:
-    """The commands by which this project would do it, judged from its files."""
-    files = policy.files
-    names = files.names_in(policy.folder)
-    tools = [tool["command"] for tool in form["tools"] if any(fnmatchcase(name, tool["when"]) for name in names)]
-    runner = next((name for name, lock in (("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")) if lock in names), "npm")
-    if "operand" in form and runner != "npm":
-        tools = [tool for tool in tools if not tool.startswith("npm ")]
-    through_npx = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
-    tools = [f"npx {tool}" if tool.startswith(through_npx) else tool for tool in tools]
-    scripts = [
-        name
-        for name in package_json(files, policy.folder).get("scripts").entries
-        if re.match(form.get("scripts", "(?!)"), name)
-    ]
-    return list(dict.fromkeys(tools + [f"{runner} run {name}" for name in scripts[:4]]))
 
 
 def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:

@@ -82,12 +82,24 @@ class Standing:
                 self.evidence = [Evidence(f"allows `{action.subject}`", verdict.because[-1]), *gates]
                 return "contradicted"
         ungated = [action for action, verdict in open_.items() if verdict.allowed or verdict.basis == "default"]
-        self.witness = (ungated or list(open_))[0]
+        self.witness = min(ungated or open_, key=lambda action: verdicts[action].guard is not None)
+        if not verdicts[self.witness].certain and (hook := self._unreadable_guard(self.witness)):
+            self.probes = self.probes._replace(is_minor=True)
+            gates.append(Evidence("this hook may block it, but its code is out of sight", hook))
         self.evidence = [Evidence(_in_the_way(self.witness, verdicts[self.witness])), *gates]
         return "unenforced" if self.witness in self.probes.plain and ungated else "partial"
 
+    def _unreadable_guard(self, action: Action) -> Span | None:
+        tool = "Bash" if action.kind == "run" else action.kind.capitalize()
+        return next(
+            (hook.span for hook in self.policy.hooks if hook.is_unreadable_guard and hook.fires_for(tool)), None
+        )
+
     def _judge_outside(self, outside: OutsideControls) -> str:
         probes, ban = self.probes, self.ban
+        if probes.is_guess:
+            self.evidence = [Evidence("these files do not show which command does it, and no entry names one")]
+            return "unenforced"
         if not probes.needs:
             return "judgement"
         controls = [

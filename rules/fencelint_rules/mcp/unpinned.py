@@ -32,5 +32,5 @@ def unpinned(project: Project) -> Iterator[Finding]:
                 package.node.span,
                 "can change at any start",
                 f"pin it, as in `{package.example_pin}`" if package.kind != "git" else "pin it to a full commit hash",
-                "note" if is_weak else None,
+                "note" if is_weak or manifest.get("name").text == package.name else None,
             )

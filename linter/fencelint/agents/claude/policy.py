@@ -242,6 +242,11 @@ class ClaudePolicy(Policy):
         return denies + hooks + [self.sandbox.switch.place] * self.sandbox.enabled
 
     @property
+    def gated_commands(self) -> list[str]:
+        rules = (rule for decision in ("deny", "ask") for rule in self.rules(decision) if rule.tool == "Bash")
+        return [command for rule in rules if "*" not in (command := rule.pattern.rstrip(" *")) and command]
+
+    @property
     def unconfined(self) -> Span | None:
         return self.mode_node.place if self.mode == "bypassPermissions" else None
 

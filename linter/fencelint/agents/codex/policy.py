@@ -6,7 +6,7 @@ import json
 import shlex
 from functools import cached_property, reduce
 
-from fencelint.agents.actions import Action, Basis, Decision, Verdict
+from fencelint.agents.actions import STRICTNESS, Action, Basis, Decision, Verdict
 from fencelint.agents.codex.config import Layer, config_folders, load_layers, merge
 from fencelint.agents.codex.execpolicy import DECISIONS, ExecPolicy, PrefixRule, RulesFile
 from fencelint.agents.codex.network import Network
@@ -162,9 +162,19 @@ class CodexPolicy(Policy):
 
     @cached_property
     def guards(self) -> list[Span]:
-        rules = [rule.span for rule in self.exec_policy.rules if rule.decision != "allow"]
+        dead = {flaw.span for flaw in self.flaws}
+        rules = [rule.span for rule in self.exec_policy.rules if rule.decision != "allow" and rule.span not in dead]
         selector = self.sandbox.selector
         return rules + [selector.place] * bool(selector and not self.unconfined)
+
+    @property
+    def gated_commands(self) -> list[str]:
+        return [
+            " ".join(prefix)
+            for rule in self.exec_policy.rules
+            if rule.decision != "allow"
+            for prefix in rule.prefixes()
+        ]
 
     @property
     def unconfined(self) -> Span | None:
@@ -185,8 +195,9 @@ class CodexPolicy(Policy):
         rules = [
             PrefixRule([[w] for w in prefix.split()], restriction.decision, NOWHERE) for prefix in restriction.prefixes
         ]
-        present = {(str(rule.tokens), rule.decision) for rule in self.exec_policy.rules}
-        rules = [rule for rule in rules if (str(rule.tokens), rule.decision) not in present]
+        needed = STRICTNESS[restriction.decision]
+        matches = ((rule, self.exec_policy.matching(next(rule.prefixes()))) for rule in rules)
+        rules = [rule for rule, present in matches if all(STRICTNESS[each.decision] < needed for each in present)]
         patterns = [json.dumps(next(rule.prefixes()), ensure_ascii=False) for rule in rules]
         lines = tuple(f'prefix_rule(pattern={pattern}, decision="{decision}")' for pattern in patterns)
         path = self.in_project(".codex/rules/default.rules")

@@ -1,0 +1,76 @@
+"""The commands by which a project deploys, migrates, publishes or installs, judged from its own files."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any
+
+from fencelint.agents.policy import Policy
+from fencelint.commands.table import find_program
+from fencelint.manifests import package_json
+from fencelint.prose.mentions import command_in
+from fencelint.source import Source
+
+_COMMAND = re.compile(
+    r"(?m)(?:`|^[ \t]{0,8}(?:\$ )?)((?:\./)?[a-z][\w-]{0,20} [\w:./=-]{1,40}(?: [\w:./=-]{1,40}){0,3})"
+)
+_THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
+_NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}
+_MAX_COMMANDS = 4
+
+
+class Toolchain:
+    def __init__(self, policy: Policy, instructions: list[Source]) -> None:
+        self.policy = policy
+        self._instructions = instructions
+        self._names = policy.files.names_in(policy.folder)
+        self._found: dict[int, list[str]] = {}
+
+    @cached_property
+    def _shown(self) -> list[str]:
+        """The commands that the instructions and the allow entries show."""
+        written = (match[1] for source in self._instructions for match in _COMMAND.finditer(source.text))
+        commands = dict.fromkeys((*written, *(grant.pattern for grant in self.policy.grants)))
+        return [command for command in commands if find_program(command.partition(" ")[0])]
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        return {command.removeprefix("npx ").partition(" ")[0] for command in self._shown}
+
+    @property
+    def is_known(self) -> bool:
+        """Whether the files show what the project is built with, so that the usual commands would be a poor guess."""
+        return "package.json" in self._names or len(self._programs - {"git", "gh"}) > 1
+
+    def commands(self, topic: str, form: dict[str, Any]) -> list[str]:
+        if id(form) not in self._found:
+            self._found[id(form)] = self._find(topic, form)
+        return self._found[id(form)]
+
+    def _find(self, topic: str, form: dict[str, Any]) -> list[str]:
+        # What a team already gates is its own answer to what the rule means.
+        gated = [
+            each for each in self.policy.gated_commands if (named := command_in(each)) and named[:2] == (topic, "named")
+        ]
+        if gated and "operand" not in form:
+            return gated[:_MAX_COMMANDS]
+        runner = next(
+            (name for name, file in _NODE_RUNNERS.items() if name in self._programs or file in self._names), None
+        )
+        tools = [tool["command"] for tool in form["tools"] if self._uses(tool)]
+        if "operand" in form:
+            tools = [tool for tool in tools if tool.partition(" ")[0] not in _NODE_RUNNERS.keys() - {runner}]
+        tools = [f"npx {tool}" if tool.startswith(_THROUGH_NPX) else tool for tool in tools]
+        names = list(package_json(self.policy.files, self.policy.folder).get("scripts").entries)
+        names += [
+            command.split()[2] for command in self._shown if command.startswith(f"{runner} run ") and "*" not in command
+        ]
+        scripts = [
+            f"{runner} run {name}" for name in dict.fromkeys(names) if re.match(form.get("scripts", "(?!)"), name)
+        ]
+        return list(dict.fromkeys(tools + scripts[:_MAX_COMMANDS]))
+
+    def _uses(self, tool: dict[str, str]) -> bool:
+        program = tool["command"].partition(" ")[0]
+        is_shown = program in self._programs and program not in ("python", "php")
+        return is_shown or any(fnmatchcase(name, tool["when"]) for name in self._names)
