@@ -34,7 +34,7 @@ class Exposure(NamedTuple):
     witness: Witness
     verdict: Verdict
     is_redundant: bool = False
-    """Whether a wider entry for the same program is reported for the same harm, so that removing this one gains nothing."""
+    """Whether a wider entry is reported for the same harm, so that removing this one gains nothing."""
 
     @property
     def kind(self) -> str:

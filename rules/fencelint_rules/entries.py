@@ -17,7 +17,7 @@ def lowered(level: Level, session: Session) -> Level:
 
 
 def entry_finding(exposure: Exposure, level: Level) -> Finding:
-    session, grant, witness, verdict = exposure
+    session, grant, witness, verdict, is_redundant = exposure
     policy, program = session.policy, witness.program
     safer = [
         pattern
@@ -37,7 +37,7 @@ def entry_finding(exposure: Exposure, level: Level) -> Finding:
         grant.span,
         f"allows `{witness.command}`" + " (dropped in auto mode)" * exposure.is_dropped_in_auto_mode,
         remedy,
-        "note" if witness.is_minor or verdict.guard or exposure.is_redundant else level,
+        "note" if witness.is_minor or verdict.guard or is_redundant else level,
         (Label(verdict.guard, "this hook may block it"),) if verdict.guard else (),
         exposure.action,
         removing(grant.removal),

@@ -17,11 +17,7 @@ def unpinned(project: Project) -> Iterator[Finding]:
                 continue
             manifest = package_json(project.files, server.folder)
             is_installed = any(manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))
-            if (
-                package.kind == "npm"
-                and not package.version
-                and (is_installed or manifest.get("name").text == package.name)
-            ):
+            if package.kind == "npm" and not package.version and is_installed:
                 continue
             # A version tag can be moved, but rarely is; an image without a folder is most often built locally.
             is_weak = package.kind == "image" and (
