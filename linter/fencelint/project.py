@@ -154,9 +154,11 @@ class Project:
                 for name, node in self.codex.config.get("mcp_servers").entries.items()
             ]
         inline = (start.layer.get("mcpServers").entries for start in self.launchers.starts)
-        return servers + [
+        servers += [
             Server("Claude Code", name, node, self.folder) for entries in inline for name, node in entries.items()
         ]
+        # A launcher may name a file that was read already.
+        return list({server.node: server for server in reversed(servers)}.values())[::-1]
 
     @cached_property
     def servers(self) -> list[Server]:

@@ -62,6 +62,7 @@ def test_phone_dark_mode_and_print(open_page):
     page.click("#r1 summary")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 29)"
+    assert page.locator("#r1 .stack th").first.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
     page.emulate_media(media="print")
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
     assert page.locator("#r2 .findings").evaluate("table => table.checkVisibility()")

@@ -39,3 +39,10 @@ def test_a_shallow_clone_is_told_what_to_fetch(repo):
     repo.git("clone", "-q", "--depth=1", repo.root.as_uri(), "shallow")
     done = repo.run("diff", "HEAD~1", cwd="shallow")
     assert (done.returncode, "git fetch --unshallow" in done.stderr) == (2, True)
+
+
+def test_a_server_file_that_a_launcher_names_counts_once(repo):
+    repo.write(
+        {".mcp.json": '{"mcpServers": {"a": {"command": "a"}}}', "go.sh": "claude -p go --mcp-config .mcp.json\n"}
+    ).commit()
+    assert repo.run("diff", "HEAD").returncode == 0

@@ -11,7 +11,7 @@ from fencelint.hosts import UNLISTED_HOST
 from fencelint.project import CONFIG_FILES, Project
 from fencelint.source import Span
 
-STATES = ("open", "prompted", "not visible", "closed")
+STATES = ("open", "not visible", "prompted", "closed")
 """From the worst down."""
 _OUTSIDE_WRITE = "write ~/example.txt"
 _HARD_TO_UNDO = ("production", "database", "spend", "publish", "message", "delete", "discard")

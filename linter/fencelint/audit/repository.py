@@ -17,8 +17,8 @@ from fencelint.source import Span
 from fencelint.workspace import Workspace
 
 Data = dict[str, Any]
-# What to mend first: a boundary that is off, then guards that are dead, then single entries.
-_URGENCY = ("secret", "sandbox", "config", "launch", "allow", "network", "hook", "writable", "prose", "mcp")
+# What to mend first: a boundary that is off, then entries that open it, then guards that are dead.
+_URGENCY = ("secret", "sandbox", "launch", "allow", "network", "config", "hook", "writable", "prose", "mcp")
 
 
 def audit_repository(folder: Path, options: Options) -> Data:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from fencelint.agents.policy import Policy
+from fencelint.agents.policy import Policy, inside
 from fencelint.files import Files
 from fencelint.prose.extract import Extractor, WrittenRule
 from fencelint.prose.instructions import Instructions, blocks_of
@@ -16,6 +17,9 @@ from fencelint.prose.probes import probes_for
 from fencelint.prose.status import STATUSES, Evidence, Standing
 from fencelint.prose.toolchain import Toolchain
 from fencelint.source import Source, Span
+
+# "Never commit automatically" leaves room for a commit that someone asks for.
+_UNASKED = re.compile(r"(?i)\bautom[aá]t\w*(?:lly|mente?|isch)|\bauto-|on your own|自動|自动|勝手|자동|автоматическ")
 
 
 class Entry(NamedTuple):
@@ -57,11 +61,15 @@ class Ledger:
 
     def _judge(self, rule: WrittenRule, policy: Policy, folder: str) -> list[Standing]:
         """Bans that come to the same probes share one standing, and so one finding."""
-        standings, kind = [], "ask" if rule.is_conditional else rule.kind
+        standings, kind = [], "ask" if rule.is_conditional or _UNASKED.search(rule.text) else rule.kind
         for ban in rule.bans:
             probes = probes_for(ban, self.toolchain(policy), folder)
             # An entry holds everywhere and always, so it fits a rule for one folder, role or occasion only loosely.
-            if rule.is_qualified or (folder != policy.folder and not ban.paths):
+            own = policy.files.absolute(folder)
+            reaches_out = folder != policy.folder and not all(
+                each.kind != "run" and inside(policy.absolute(each.subject), own) for each in probes.plain
+            )
+            if rule.is_qualified or reaches_out:
                 probes = probes._replace(is_minor=True)
             key = (
                 (policy, kind, probes.plain, probes.is_minor)

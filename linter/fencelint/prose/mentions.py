@@ -121,6 +121,6 @@ def branches_in(text: Text) -> tuple[str, ...]:
         for at, code in text.code_spans()
         if re.fullmatch(r"[\w/*-]+", code) and re.search(r"\b(to|on|or) (the )?$", text.masked[:at])
     ]
-    if not named and re.search(r"(default|protected|shared|base) branch|主分支", text.lowered):
+    if not named and re.search(r"(default|protected|shared|base) branch|主分支|^dire[ck]t\w*$", text.lowered):
         return ("main",)
     return tuple(dict.fromkeys(name.replace("*", "1") for name in named if name not in ("origin", "upstream")))[:4]

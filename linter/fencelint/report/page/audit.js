@@ -1,7 +1,7 @@
 const matrix = document.getElementById("matrix");
 const rows = [...matrix.tBodies[0].rows];
 const [filters, search, layer, shown] = ["filters", "search", "layer", "shown"].map((id) => document.getElementById(id));
-const worstFirst = ["open", "prompted", "not visible", "closed", "no agent"];
+const worstFirst = ["open", "not visible", "prompted", "closed", "no agent"];
 const detailsOf = (row) => document.querySelector(row.querySelector("a").hash);
 
 function sortKey(row, column) {
