@@ -158,7 +158,8 @@ class Project:
             Server("Claude Code", name, node, self.folder) for entries in inline for name, node in entries.items()
         ]
         # A launcher may name a file that was read already.
-        return list({server.node: server for server in reversed(servers)}.values())[::-1]
+        by_place = {(server.node.span.path, server.node.span.start): server for server in reversed(servers)}
+        return list(by_place.values())[::-1]
 
     @cached_property
     def servers(self) -> list[Server]:
