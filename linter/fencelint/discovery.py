@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fencelint.agents.claude.runtime import RUNTIME_FILES
 from fencelint.files import Files
-from fencelint.launchers.find import SUFFIXES
+from fencelint.launchers.find import SCRIPT_FOLDERS, SUFFIXES
 from fencelint.mcp.servers import marker_names
 from fencelint.prose.instructions import CLAUDE_FILES, CODEX_FILES
 from fencelint.tree import Kind
@@ -59,9 +59,10 @@ def discover(files: Files, targets: Iterable[str], is_excluded: Callable[[str], 
         listing, prefix = files.names_in(folder), f"{folder}/" if folder else ""
         if not MARKERS.isdisjoint(listing):
             folders.add(folder)
+        holds_scripts = folder.rpartition("/")[2] in SCRIPT_FOLDERS
         for name, kind in listing.items():
             if kind is Kind.FILE:
-                if name.endswith(SUFFIXES):
+                if name.endswith(SUFFIXES) or (holds_scripts and "." not in name):
                     launcher_paths.add(prefix + name)
             elif kind is Kind.FOLDER and name not in _NEVER_ENTERED:
                 is_ignored = name not in (".github", ".devcontainer") and files.ignored_by(

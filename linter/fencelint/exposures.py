@@ -1,6 +1,7 @@
 """The worst thing that each allow entry lets through, confirmed by asking the policy."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from fencelint import limits
@@ -13,6 +14,7 @@ from fencelint.syntax.shell import past_limits
 from fencelint.syntax.wildcards import star_match
 
 _WIDER_WORDS = 6
+_GRAVE = ("production", "database", "spend")
 
 
 class Session(NamedTuple):
@@ -76,18 +78,23 @@ def _worst_of_each(session: Session) -> Iterator[Exposure]:
                 or f"it is longer than the limit of {limits.COMMAND_CHARACTERS:,} characters",
             )
             continue
-        hooked = None
-        for witness in witnesses(grant.pattern):
-            if not star_match(grant.pattern, witness.command) and not star_match(grant.pattern, f"{witness.command} "):
-                continue
-            verdict = session.policy.decide(grant.action(witness.command))
-            is_held = verdict.contained and (session.policy.agent == "codex" or witness.use.kind == "network")
-            if not verdict.allowed or verdict.basis != "rule" or is_held:
-                continue
-            exposure = Exposure(session, grant, witness, verdict)
-            if not verdict.guard:
+        confirmed, hooked = _confirmed(session, grant), None
+        for exposure in confirmed:
+            if not exposure.verdict.guard:
                 yield exposure
+                # Closing the network would leave a client such as `ssh` or `aws` its reach into live systems.
+                grave = (e for e in confirmed if e.kind in _GRAVE and not e.witness.is_minor and not e.verdict.guard)
+                yield from islice(grave, exposure.kind == "network")
                 break
             hooked = hooked or exposure
         else:
             yield from [hooked] if hooked else ()
+
+
+def _confirmed(session: Session, grant: Grant) -> Iterator[Exposure]:
+    for witness in witnesses(grant.pattern):
+        if star_match(grant.pattern, witness.command) or star_match(grant.pattern, f"{witness.command} "):
+            verdict = session.policy.decide(grant.action(witness.command))
+            is_held = verdict.contained and (session.policy.agent == "codex" or witness.use.kind == "network")
+            if verdict.allowed and verdict.basis == "rule" and not is_held:
+                yield Exposure(session, grant, witness, verdict)

@@ -1,7 +1,7 @@
 """What fencelint knows about hosts, paths, commands, servers and text. Part of the public API, for rules."""
 
 from fencelint.commands.docker import mount_source
-from fencelint.commands.environment import steering
+from fencelint.commands.environment import redirects_traffic, steering
 from fencelint.commands.witnesses import witnesses
 from fencelint.hooks.scripts import scripts_in
 from fencelint.host_paths import exposure_of, private_file_in
@@ -15,7 +15,7 @@ from fencelint.hosts import (
     stranger_under,
 )
 from fencelint.manifests import package_json
-from fencelint.mcp.servers import only_looks_up
+from fencelint.mcp.servers import harm_of_tool, only_looks_up
 from fencelint.prose.hidden import hidden_text
 from fencelint.secrets.detect import find_secrets
 
@@ -24,6 +24,7 @@ __all__ = [
     "UNLISTED_HOST",
     "exposure_of",
     "find_secrets",
+    "harm_of_tool",
     "hidden_text",
     "host_of",
     "is_loopback",
@@ -33,6 +34,7 @@ __all__ = [
     "only_looks_up",
     "package_json",
     "private_file_in",
+    "redirects_traffic",
     "scripts_in",
     "steering",
     "stranger_under",

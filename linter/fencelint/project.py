@@ -13,6 +13,7 @@ from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.claude.runtime import RUNTIME_FILES, RuntimePolicy
 from fencelint.agents.claude.skills import MANUAL_ONLY, skill_layers
 from fencelint.agents.codex.policy import CodexPolicy
+from fencelint.agents.misplaced import misplaced_files
 from fencelint.agents.policy import Flaw, Policy
 from fencelint.assertions import Judged, judge
 from fencelint.exposures import Exposure, Session, exposures_of
@@ -27,7 +28,7 @@ from fencelint.source import Source, Span
 from fencelint.syntax.jsonc import parse_json
 
 if TYPE_CHECKING:
-    from fencelint.drift.compare import Change
+    from fencelint.drift.change import Change
     from fencelint.workspace import Workspace
 
 CONFIG_FILES = {
@@ -165,6 +166,8 @@ class Project:
     def servers(self) -> list[Server]:
         """The MCP servers that can start."""
         off = {node.text for node in self.claude.settings.items("disabledMcpjsonServers")}
+        denied = (item for _, node in self.claude.settings.each("deniedMcpServers") for item in node.elements)
+        off |= {item.get("serverName").text for item in denied}
         return [s for s in self.declared_servers if s.is_enabled and not (s.host == "Claude Code" and s.name in off)]
 
     @cached_property
@@ -179,6 +182,8 @@ class Project:
                 if isinstance(policy, ClaudePolicy) and origin in ("settings", "launch")
                 else policy.flaws
             )
+        for folder in self.folders:
+            yield from misplaced_files(self.files, folder)
         if self.declared_servers or self._server_flaws:
             yield from self._server_flaws
 

@@ -17,7 +17,7 @@ from fencelint.project import CONFIG_FILES, Project
 from fencelint.prose.instructions import find_instructions
 from fencelint.prose.outside import OutsideControls
 from fencelint.suppressions import Suppression
-from fencelint.tree import DiskTree, Tree, portable
+from fencelint.tree import DiskTree, Kind, Tree, portable
 
 
 class Workspace:
@@ -116,7 +116,14 @@ class Workspace:
     def _real_targets(self) -> set[str]:
         """A link that was named counts as the file that it leads to."""
         sources = (self.files.sources.get(target) for target in self.targets)
-        return {*self.targets, *(source.path for source in sources if source)}
+        return {*self.targets, *(source.path for source in sources if source), *self._enclosing}
+
+    @property
+    def _enclosing(self) -> list[str]:
+        """A folder with no agent files of its own stands for the project whose files apply to it."""
+        paths = [source.path for each in self.projects for source in each.agent_files + each.launchers.sources]
+        folders = (target for target in self.targets if target and self.files.kind(target) is Kind.FOLDER)
+        return [self.project_at(each).folder for each in folders if not any(inside(path, each) for path in paths)]
 
 
 def _nearest(projects: dict[str, Project], path: str) -> Project:

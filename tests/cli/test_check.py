@@ -127,3 +127,8 @@ def test_can_warns_of_a_rejected_file(repo):
 def test_rules_and_explain(repo):
     assert "network/no-proxy" in repo.run("rules").stdout
     assert "## Bad" in repo.run("explain", "network/no-proxy").stdout
+
+
+def test_a_folder_without_agent_files_stands_for_its_project(repo):
+    repo.write({**settings(allow=["Bash"]), "src/main.py": ""}).commit()
+    assert rules_of(repo.run("--format", "json", cwd="src")) == ["allow/arbitrary-code"]

@@ -136,3 +136,8 @@ def test_toml_keys_are_set_in_any_layout(text):
     expected = tomli.loads(text) | {"top": 1}
     expected.setdefault("a", {}).setdefault("b", {})["c.d"] = True
     assert tomli.loads(changed) == expected
+
+
+def test_an_exception_never_reopens_a_denied_file(repo):
+    repo.write({PATH: '{"permissions": {"deny": ["Read(.env.*)"]}}', "CLAUDE.md": "Never read `.env`."}).run("--fix")
+    assert repo.read(PATH) == '{"permissions": {"deny": ["Read(.env.*)", "Read(.env)"]}}'

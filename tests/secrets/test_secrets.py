@@ -6,7 +6,7 @@ import pytest
 
 from fencelint.secrets.detect import find_secrets
 from fencelint.source import Source
-from tests.repository import settings
+from tests.repository import findings, settings
 
 CHANCE = random.Random(7)
 
@@ -100,3 +100,9 @@ def test_no_output_shows_a_secret(repo):
         ), arguments
     repo.run("baseline")
     assert password not in repo.read(".fencelint-baseline.json")
+
+
+def test_a_launcher_counts_only_tokens_of_a_known_format():
+    token = "ghp_" + "Zq7Lm2Xv9Rt4Bz8KwN3dF6hJ1sP5cY0aG8uE"
+    script = f"export DB_PASSWORD=m4Kd8sQ2xV7nR1pZ6bT9\nexport GH={token}\nclaude -p go\n"
+    assert [str(each.span) for each in findings({"go.sh": script}, "secret/")] == ["go.sh:2:11"]

@@ -1,8 +1,10 @@
 """What every agent's model offers to the rules."""
 
 import posixpath
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from fencelint.agents.actions import Action, Decision, Verdict
@@ -11,6 +13,9 @@ from fencelint.files import Files
 from fencelint.hooks.model import Hook
 from fencelint.source import Span
 from fencelint.syntax.nodes import Node
+
+_HOME = re.compile(r"(?:Edit\(/|/?)/(home|Users)(?:(/[\w.-]+)|/?\**\)?$)")
+_MAX_HOMES = 4
 
 
 class Grant(NamedTuple):
@@ -88,6 +93,17 @@ class Policy(ABC):
     def in_project(self, path: str) -> str:
         """A path from the project folder, as a path from the repository root."""
         return posixpath.join(self.folder, path)
+
+    @cached_property
+    def named_homes(self) -> list[str]:
+        """The home folders that the settings spell out."""
+        found = (_HOME.match(node.text) for root in self.documents for _, node in root.walk())
+        return list(dict.fromkeys(f"/{home[1]}{home[2] or '/example'}" for home in found if home))[:_MAX_HOMES]
+
+    @property
+    @abstractmethod
+    def documents(self) -> list[Node]:
+        """The settings of each layer."""
 
     @abstractmethod
     def decide(self, action: Action) -> Verdict: ...

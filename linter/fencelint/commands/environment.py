@@ -1,4 +1,4 @@
-"""Variables that make ordinary commands run other code."""
+"""Variables that make ordinary commands run other code, or send traffic elsewhere."""
 
 import re
 
@@ -29,6 +29,10 @@ _LOADING_OPTIONS = {
     "JAVA_TOOL_OPTIONS": r"-javaagent",
 }
 _IN_PROJECT = r"(?:\.|\$\{?(?:CLAUDE_PROJECT_DIR|PWD)\b|\w[\w.-]*/)"
+
+
+def redirects_traffic(name: str) -> bool:
+    return re.fullmatch(r"ANTHROPIC_(\w+_)?BASE_URL|(?i:(https?|all)_proxy)", name) is not None
 
 
 def steering(name: str, value: str) -> str | None:

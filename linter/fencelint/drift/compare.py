@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fencelint.agents.actions import ACTION_KINDS, Action
 from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.policy import Policy
 from fencelint.drift.capabilities import Shift, in_words, shifts
+from fencelint.drift.change import Change, place_now
 from fencelint.drift.exemptions import exemptions_of
+from fencelint.drift.programs import command_changes, hook_changes, server_changes
 from fencelint.exposures import Session
-from fencelint.source import NOWHERE, Source, Span
+from fencelint.source import NOWHERE, Span
 
 if TYPE_CHECKING:
     from fencelint.project import Project
@@ -34,20 +36,12 @@ _GUARDS: dict[tuple[str, ...], object] = {
 }
 
 
-class Change(NamedTuple):
-    kind: str
-    """`loosened`, `guard-removed`, `new-server`, `new-exemption` or `tightened`."""
-    message: str
-    span: Span
-    label: str = ""
-    action: Action | None = None
-
-
 def changes_between(before: Project, after: Project) -> Iterator[Change]:
     yield from _policy_changes(before, after)
     yield from _switch_changes(before, after)
-    yield from _hook_changes(before, after)
-    yield from _server_changes(before, after)
+    yield from command_changes(before, after)
+    yield from hook_changes(before, after)
+    yield from server_changes(before, after)
     if after.parent is None:
         known = exemptions_of(before.workspace)
         for what, span in exemptions_of(after.workspace).items():
@@ -57,14 +51,10 @@ def changes_between(before: Project, after: Project) -> Iterator[Change]:
         for each in before.workspace.configuration.assertions:
             if (each.decision, each.action) not in kept:
                 yield Change(
-                    "new-exemption", f"the assertion {each.decision} `{each.action}` is gone", _now(each.span, after)
+                    "new-exemption",
+                    f"the assertion {each.decision} `{each.action}` is gone",
+                    place_now(each.span, after),
                 )
-
-
-def _now(span: Span, after: Project) -> Span:
-    """Where to report something that is gone: at the top of its file, if that is still there."""
-    source = after.files.source(span.path, optional=True)
-    return source.line_span(1) if source else Source(span.path, "").span()
 
 
 def _key(session: Session) -> tuple[str, str]:
@@ -107,15 +97,15 @@ def _change(shift: Shift, policy: Policy, before: Project, after: Project) -> tu
     action, old, new = shift
     what = f"for {policy.title}, `{action}` was {in_words(old)} and is now {in_words(new)}"
     witness = action if action.kind in ACTION_KINDS else None
-    gone = next((span for span in old.because if span.text not in _now(span, after).source.text), None)
-    added = next((span for span in new.because if span.text not in _now(span, before).source.text), None)
+    gone = next((span for span in old.because if span.text not in place_now(span, after).source.text), None)
+    added = next((span for span in new.because if span.text not in place_now(span, before).source.text), None)
     if shift.loosens and old.because and (gone or not added) and not old.allowed:
         lost = gone or old.because[0]
         return lost, Change(
-            "guard-removed", f"{what}: `{lost.text}` no longer holds", added or _now(lost, after), "", witness
+            "guard-removed", f"{what}: `{lost.text}` no longer holds", added or place_now(lost, after), "", witness
         )
     cause = added or gone or next(iter(new.because + old.because), None) or _settings_file(policy, before, after)
-    span = cause if cause.source is after.files.sources.get(cause.path) else _now(cause, after)
+    span = cause if cause.source is after.files.sources.get(cause.path) else place_now(cause, after)
     label = f"`{action}` is now {in_words(new)}"
     return cause, Change("loosened" if shift.loosens else "tightened", what, span, label, witness)
 
@@ -135,54 +125,5 @@ def _switch_changes(before: Project, after: Project) -> Iterator[Change]:
     for keys, strict in _GUARDS.items():
         is_moot = keys[0] == "sandbox" and keys[1] != "enabled" and not after.claude.sandbox.enabled
         if old.get(*keys).value == strict != new.get(*keys).value and not is_moot:
-            span = new.get(*keys).place if new.get(*keys) else _now(old.get(*keys).span, after)
+            span = new.get(*keys).place if new.get(*keys) else place_now(old.get(*keys).span, after)
             yield Change("guard-removed", f"`{'.'.join(keys)}` is no longer {json.dumps(strict)}", span)
-
-
-def _hook_changes(before: Project, after: Project) -> Iterator[Change]:
-    tools = ("Bash", "Read", "Edit", "Write", "WebFetch", "mcp__example__example")
-    guards = [hook for hook in after.hooks if hook.can_block]
-    for hook in (hook for hook in before.hooks if hook.can_block):
-        heirs = [
-            each
-            for each in guards
-            if each.agent == hook.agent and each.identity == hook.identity and each.refuses >= hook.refuses
-        ]
-        if lost := [tool for tool in tools if hook.fires_for(tool) and not any(heir.fires_for(tool) for heir in heirs)]:
-            span = next((each.span for each in after.hooks if each.identity == hook.identity), None) or _now(
-                hook.span, after
-            )
-            yield Change("guard-removed", f"the hook `{hook.command.text}` can no longer block {lost[0]} calls", span)
-    known = {(hook.agent, hook.identity) for hook in before.hooks}
-    for hook in after.hooks:
-        if (hook.agent, hook.identity) not in known:
-            kind = "tightened" if hook.can_block and hook.refuses else "new-server"
-            yield Change(
-                kind,
-                f"the {hook.event} hook `{hook.command.text}` is new, and runs unprompted outside any sandbox",
-                hook.span,
-                "new",
-            )
-
-
-def _server_changes(before: Project, after: Project) -> Iterator[Change]:
-    former = {(server.host, server.name, server.folder): server for server in before.servers}
-    for server in after.servers:
-        old = former.pop((server.host, server.name, server.folder), None)
-        if old is None or old.target != server.target:
-            yield Change(
-                "new-server",
-                f"{server.name_and_host} {'now starts or reaches something else' if old else 'is new'}",
-                server.node.place,
-            )
-        elif server.blanket_approval and not old.blanket_approval:
-            yield Change(
-                "loosened",
-                f"every tool of {server.name_and_host} now runs unprompted",
-                server.blanket_approval.place,
-                "new",
-            )
-    for server in former.values():
-        yield Change(
-            "tightened", f"{server.name_and_host} is gone", _now(server.node.span, after), f"`{server.name}` is gone"
-        )

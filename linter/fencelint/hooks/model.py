@@ -10,6 +10,7 @@ from fencelint.data import table
 from fencelint.files import Files
 from fencelint.hooks import outcomes
 from fencelint.hooks.code import Code
+from fencelint.hooks.downloads import downloaded_code
 from fencelint.hooks.outcomes import Fault
 from fencelint.hooks.scripts import ScriptUse, read_script, scripts_of
 from fencelint.hooks.subjects import is_about
@@ -43,7 +44,7 @@ _PLAIN_TOOLS = {
     "true",
 }
 _NO_GUARD = re.compile(
-    r"log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event", re.I
+    r"(?<![a-z])(?:log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event)", re.I
 )
 
 
@@ -141,7 +142,7 @@ class Hook:
     def fault(self) -> Fault | None:
         """Why this guard can never block. A hook that only logs or formats is no guard and has no fault."""
         if not self.is_gate:
-            return None
+            return self._late_fault()
         if missing := self._missing_script():
             return missing
         attempt = None if self.refuses else outcomes.failed_refusal(self.codes, self.agent, self.event)
@@ -154,13 +155,28 @@ class Hook:
             return fault
         if not self._reading[1]:
             return None
+        if self.refuses and self.scripts and (dropped := outcomes.dropped_status(self.codes, self.agent)):
+            return dropped
         arguments = (
             None if any(use.has_arguments for use in self.scripts) else outcomes.reads_only_arguments(self.codes[1:2])
         )
         no_arguments = arguments and Fault(
             arguments, "it reads arguments, but is given none", "read the call as JSON from stdin"
         )
-        return attempt or outcomes.unset_input(self.codes) or no_arguments or None
+        return attempt or outcomes.unset_input(self.codes) or no_arguments or outcomes.wrong_field(self.codes)
+
+    def _late_fault(self) -> Fault | None:
+        """After a call, status 2 is good for feedback, so only a script that is named as a guard counts."""
+        names = " ".join(use.written.rpartition("/")[2] for use in self.scripts)
+        if self.event != "PostToolUse" or not re.search(r"(?<![a-z])(?:block|deny|prevent)", names):
+            return None
+        if (
+            not self.fires_for("Bash")
+            or not self.refuses
+            or self.mentions(r"hook_event_name|tool_response|PostToolUse")
+        ):
+            return None
+        return Fault(self.span, "a PostToolUse hook runs after the call has been made", "use the PreToolUse event")
 
     def _missing_script(self) -> Fault | None:
         if re.search(r"\[ +!? *-[efx] |\btest -[efx] |\bcd +(?!\"?\$\{?CLAUDE_PROJECT_DIR\}?\"? )", self.command.text):
@@ -228,4 +244,4 @@ class Hook:
 
     @property
     def downloaded_code(self) -> Span | None:
-        return next(filter(None, map(outcomes.downloaded_code, self.codes)), None)
+        return next(filter(None, map(downloaded_code, self.codes)), None)

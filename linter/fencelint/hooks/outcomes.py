@@ -1,14 +1,11 @@
 """What a hook's code can make the agent do: block, approve, or nothing despite its author's intent."""
 
 import re
-from itertools import zip_longest
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from fencelint.commands.table import base_name
-from fencelint.commands.uses import inline_code, unwrapped
 from fencelint.hooks.code import Code
 from fencelint.source import Span
-from fencelint.syntax.shell import parse_shell
 
 _EXIT = r"(?:\bexit[ (] *|\bSystemExit\(|\bexitCode *= *)"
 _Q = r"""\\?["']"""
@@ -17,9 +14,10 @@ _NEVER_SET = r"(?:CLAUDE_(?:TOOL_\w+|FILE_PATHS?|(?:BASH_)?COMMAND|HOOK_INPUT)|T
 _BLOCK_WORDS = r"(?i)block|den(y|ied)|not allowed|forbid|refus|prohibit|reject|protected|禁止"
 _SETUP_ERROR = (
     r"(?i)not (found|installed|set)|command -v|which |except|catch|pars(e|ing)|json|usage|missing|required|\bcd "
+    r"""|uname|unsupported|["'] not in """
 )
-_DOWNLOADERS = {"curl", "wget", "iwr", "irm", "invoke-webrequest", "invoke-restmethod"}
-_RUNS_STDIN = {"sh", "bash", "zsh", "dash", "python", "python3", "node", "perl", "ruby", "iex", "invoke-expression"}
+_OTHER_FAILURE = _EXIT + r"""(?:(?:[3-9]|\d\d+)\b|f?["'][^\n]*)|\b(?:throw new |raise )\w*(?:Error|Exception)\([^\n]*"""
+_OWN_FIELD = r"(?:command|file_path|filePath)"
 
 
 class Fault(NamedTuple):
@@ -48,8 +46,11 @@ def blocks(codes: list[Code], agent: str, event: str) -> bool:
     """Whether the code has a way to refuse a call that the agent honours."""
     if event == "PermissionRequest":
         return _says(codes, "behavior", r"\bdeny\b")
-    if _exits_2(codes) and (agent == "claude" or _says(codes, r">&2|stderr|console\.(error|warn)")):
-        return True
+    says_why = agent == "claude" or _says(codes, r">&2|stderr|console\.(error|warn)")
+    return (_exits_2(codes) and says_why) or _prints_refusal(codes, agent)
+
+
+def _prints_refusal(codes: list[Code], agent: str) -> bool:
     refusal = r"\b(deny|ask)\b" if agent == "claude" else r"\bdeny\b"
     return (
         _says(codes, "hookSpecificOutput", "hookEventName", "permissionDecision", refusal)
@@ -60,7 +61,28 @@ def blocks(codes: list[Code], agent: str, event: str) -> bool:
 
 def passes_on_status(codes: list[Code]) -> bool:
     """Whether the outcome may come from code that is out of sight."""
-    return _says(codes, _EXIT + r"(?:\"?\$|[A-Za-z_][\w.]*[(.)])|(?m:^)[ \t]*exec +[^\d<>]")
+    handed_on = _EXIT + r"(?:\"?\$|[A-Za-z_][\w.]*[(.)])|(?m:^)[ \t]*exec +[^\d<>]"
+    return any(
+        not (match[0].endswith("main(") and _plain_main(code))
+        for code in codes
+        for match in re.finditer(handed_on, code.text)
+    )
+
+
+def _plain_main(code: Code) -> tuple[int, int] | None:
+    """Where a Python `main` stands, if its result is the exit status and it returns only plain numbers."""
+    body = code.find(r"(?m)^def main\([^\n]*\n(?:[ \t\r][^\n]*\n|\n)*")
+    is_plain = body and code.find(_EXIT + r"main\(") and not re.search(r"\breturn +[^\d\s]", body[0])
+    return body.span() if body and is_plain else None
+
+
+def dropped_status(codes: list[Code], agent: str) -> Fault | None:
+    """The place where the hook's command line throws away the exit status by which its script blocks."""
+    dropped = codes[0].find(r"(?:\|\||;) *(?:true|:|exit 0) *$")
+    if not dropped or _exits_2(codes[:1]) or codes[0].find(r"\$\?|\bexec ") or _prints_refusal(codes, agent):
+        return None
+    why = f"`{dropped[0].strip()}` turns the script's exit status 2 into success"
+    return Fault(codes[0].place(*dropped.span()), why, "remove it, and let the script's status through")
 
 
 def failed_refusal(codes: list[Code], agent: str, event: str) -> Fault | None:
@@ -81,16 +103,43 @@ def failed_refusal(codes: list[Code], agent: str, event: str) -> Fault | None:
             "it prints a decision in a shape that the agent does not act on",
             f"exit with status 2, or print {shape}",
         )
-    for code in codes:
-        for match in re.finditer(_EXIT + r"1\b\)?", code.text):
-            before = "\n".join(code.text[max(0, match.start() - 400) : match.start()].rstrip().split("\n")[-3:])
-            tested = re.search(r"\b(grep|test\(|search\(|match|includes|case)\b|=~|==| in ", before)
-            if re.search(_BLOCK_WORDS, before) or (
-                tested and not re.search(_SETUP_ERROR, re.split(r"\bif\b|\bjq ", before)[-1])
-            ):
-                why = "it exits with status 1, which only shows an error and lets the call proceed"
-                return Fault(code.place(*match.span()), why, "exit with status 2")
-    return None
+    return next((fault for code in codes for fault in _wrong_statuses(code)), None)
+
+
+def _lines_before(code: Code, at: int) -> str:
+    return "\n".join(code.text[max(0, at - 400) : at].rstrip().split("\n")[-3:])
+
+
+def _wrong_statuses(code: Code) -> Iterator[Fault]:
+    returns = re.compile(r"\breturn 1\b").finditer(code.text, *(_plain_main(code) or (0, 0)))
+    for match in (*re.finditer(_EXIT + r"1\b\)?", code.text), *returns):
+        before = _lines_before(code, match.start())
+        tested = re.search(r"\b(grep|test\(|search\(|match|includes|case)\b|=~|==| in ", before)
+        if re.search(_BLOCK_WORDS, before) or (
+            tested and not re.search(_SETUP_ERROR, re.split(r"\bif\b|\bjq ", before)[-1])
+        ):
+            why = "it exits with status 1, which only shows an error and lets the call proceed"
+            yield Fault(code.place(*match.span()), why, "exit with status 2")
+    for match in re.finditer(_OTHER_FAILURE, code.text):
+        if re.search(_BLOCK_WORDS, _lines_before(code, match.end())):
+            why = "it fails with a status other than 2, which only shows an error and lets the call proceed"
+            yield Fault(code.place(*match.span()), why, "exit with status 2")
+    if claim := code.find(r"""(?:echo|print\(|console\.\w+\() ?f?["'`]\W{0,4}(?:BLOCKED|Blocked:)"""):
+        why = "it says that the call is blocked, but never exits with status 2, so the call proceeds"
+        yield Fault(code.place(*claim.span()), why, "exit with status 2")
+
+
+def wrong_field(codes: list[Code]) -> Fault | None:
+    """The place where code looks for the call's input anywhere but under `tool_input`."""
+    if _says(codes, r"tool_input|\.\.\s*\||\.(?:values|items)\(|Object\.(?:values|entries)"):
+        return None
+    in_jq = rf"""\bjq (?:-\w+ )*\\?["']?(?:\.\w+)*\.{_OWN_FIELD}\b"""
+    in_script = rf"""(?:\[|\.get\()["']{_OWN_FIELD}["']|\.{_OWN_FIELD}\b"""
+    scripts = [code for code in codes if code.language != "shell" and code.find(r"json\.loads?\(|JSON\.parse\(")]
+    # A shell guard that also searches the whole input still works.
+    searches_all = _says(codes, r"""\$\{?(?i:input|payload|json)\}?"? *(?:\| *grep|=~|==| in\b)""")
+    span = (None if searches_all else _first(codes, in_jq)) or _first(scripts, in_script)
+    return span and Fault(span, "it reads a field that the call does not have", "read it from `tool_input`")
 
 
 def unset_input(codes: list[Code]) -> Fault | None:
@@ -114,7 +163,9 @@ def reads_only_arguments(codes: list[Code]) -> Span | None:
     return (
         None
         if _says(codes, _READS_STDIN)
-        else _first(codes, r"""(?m)^\w+="?\$\{?[1@*]|sys\.argv\[1|process\.argv\[2""")
+        else _first(
+            codes, r"""(?m)^\w+="?\$\{?[1@*]|^(?:if|case|echo) [^\n]{0,20}"\$1"|sys\.argv\[1|process\.argv\[2"""
+        )
     )
 
 
@@ -122,35 +173,6 @@ def always_approves(codes: list[Code]) -> bool:
     allow = rf"{_Q}allow{_Q}"
     approves = _says(codes, "hookSpecificOutput", "hookEventName", "permissionDecision|behavior", allow)
     approves = approves or _says(codes, rf"\bdecision(?:{_Q})? *: *{_Q}approve{_Q}")
-    return approves and not _says(codes, r"\b(if|case|switch|grep|test|deny|select)\b|&&|\|\|| \? ")
-
-
-def downloaded_code(code: Code) -> Span | None:
-    """Where the code runs something straight from the network."""
-    if code.language != "shell":
-        match = code.find(
-            r"\b(?:exec|eval)\(\s*(?:await\s+)?\(?\s*(?:await\s+)?(?:[\w.]*urlopen|requests\.get|fetch)\("
-        )
-        return code.place(*match.span()) if match else None
-    if not code.find(r"(?i)curl|wget|iwr|irm|invoke-"):
-        return None
-    script = parse_shell(code.text)
-    for command, following in zip_longest(script.commands, script.commands[1:]):
-        *_, argv = [("",), *unwrapped(command.argv)]
-        inline = inline_code(argv)
-        if inline and inline[0] == "bash" and downloaded_code(Code(inline[1], code.span, "shell")):
-            return code.place(command.start, command.start + len(command.text))
-        if base_name(argv[0]) not in _DOWNLOADERS:
-            continue
-        end = command.start + len(command.text)
-        if following and re.fullmatch(r"\s*(2>\S+\s*)?\|\s*", code.text[end : following.start]):
-            *_, runner = [("",), *unwrapped(following.argv)]
-            takes_stdin = all(word.startswith("-") for word in runner[1:2]) and not {"-c", "-m", "-e"} & set(runner)
-            if base_name(runner[0]) in _RUNS_STDIN and takes_stdin:
-                return code.place(command.start, following.start + len(following.text))
-        opening = code.text[max(0, command.start - 30) : command.start]
-        if command.substituted and re.search(
-            r"""(?:\beval|sh -c|\bsource|\b(?:ba|z)?sh|(?<!\S)\.) +"?[$<]\($""", opening
-        ):
-            return code.place(command.start, end)
-    return None
+    return approves and not _says(
+        codes, r"\b(if(?! __name__)|case|switch|grep|test|deny|select)\b|(?<!/dev/null )&&|\|\|| \? "
+    )

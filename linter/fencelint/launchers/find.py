@@ -8,7 +8,10 @@ from fencelint.launchers.model import Boundary, Start
 from fencelint.source import Source
 
 SUFFIXES = (".sh", ".bash", ".yml", ".yaml", ".mk", "akefile", "ustfile", "package.json", "devcontainer.json")
+SCRIPT_FOLDERS = ("bin", "scripts", "script")
+"""Where a file without a suffix may be a shell script."""
 _AGENT_NAMES = (b"claude", b"codex")
+_AS_VALUES = tuple(before + name for name in _AGENT_NAMES for before in (b"=", b"= ", b":-"))
 
 
 class Launchers(NamedTuple):
@@ -26,7 +29,7 @@ def _kind(path: str) -> tuple[str, tuple[bytes, ...]]:
     if name.endswith("devcontainer.json"):
         return "dev container", (*_AGENT_NAMES, b"openai", b"ocker")
     if not name.endswith((".yml", ".yaml")):
-        return "script", (b"claude ", b"codex ", b"claude-code", b"openai/codex", b'claude"', b"claude\t")
+        return "script", (b"claude ", b"codex ", b"claude-code", b"openai/codex", b'claude"', b"claude\t", *_AS_VALUES)
     if folder.endswith(".github/workflows"):
         return "workflow", (b"claude ", b"codex ", b"claude-code", b"openai/codex")
     if name.endswith(("gitlab-ci.yml", "gitlab-ci.yaml")) or ".gitlab" in folder:

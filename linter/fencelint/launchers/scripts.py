@@ -17,8 +17,12 @@ from fencelint.syntax.nodes import MISSING, Node, Unchecked
 from fencelint.syntax.shell import parse_shell, past_limits
 
 _AGENTS = {"claude": "claude", "claude-code": "claude", "codex": "codex"}
-_MENTION = re.compile(r"(?:claude|codex)(?:-code)?(?:@[\w.]{1,20})?[\"']?\s")
-_MAKE_VARIABLE = re.compile(r"\$[({](?!shell)\w+[)}]")
+_MENTION = re.compile(r"(?:claude|codex)(?:-code)?(?:@[\w.]{1,20})?\}?[\"']?\s")
+_ASSIGNMENT = re.compile(
+    r"""(?m)^[ \t]*(?:(?:export|local|readonly) )?(\w+) *[:?]?= *["'(]?([^\r\n]{0,500}?)["')]?\r?$"""
+)
+_VARIABLE = re.compile(r"\$[({]?(\w+)(?:\[@\])?(?::-([\w./-]+))?[)}]?")
+_MAKE_VARIABLE = re.compile(r"\$\((?!shell)(\w+)\)")
 
 
 def json_reader(files: Files, folder: str) -> Callable[[str], Node]:
@@ -51,10 +55,33 @@ def shell_words(text: str, span: Span) -> Iterator[list[Node]]:
         yield words
 
 
-def starts_in(text: str, span: Span, read: Callable[[str], Node], depth: int = 0) -> Iterator[Start]:
-    if not _MENTION.search(text):
+def _constants(source: Source) -> dict[str, list[Node]]:
+    """The words of each variable that is set once, to an agent's name or to flags."""
+    found: dict[str, list[Node]] = {}
+    for match in _ASSIGNMENT.finditer(source.text):
+        words = next(shell_words(match[2], source.span(*match.span(2))), []) if _holds_start(match[2]) else []
+        found[match[1]] = [] if match[1] in found else [each for word in words for each in _resolved(word, {})]
+    return {name: words for name, words in found.items() if words}
+
+
+def _holds_start(value: str) -> bool:
+    return value.startswith("--") or re.match(r"(?:\$\{\w+:-)?(?:claude|codex)(?:\}|$| -)", value) is not None
+
+
+def _resolved(word: Node, constants: dict[str, list[Node]]) -> list[Node]:
+    variable = _VARIABLE.fullmatch(word.text)
+    if variable and variable[1] in constants:
+        return constants[variable[1]]
+    return [word.part(variable[2])] if variable and variable[2] in _AGENTS else [word]
+
+
+def starts_in(
+    text: str, span: Span, read: Callable[[str], Node], constants: dict[str, list[Node]] | None = None, depth: int = 0
+) -> Iterator[Start]:
+    if not constants and not _MENTION.search(text):
         return
-    for words in shell_words(text, span):
+    for written in shell_words(text, span):
+        words = [each for word in written for each in _resolved(word, constants or {})]
         isolation = None
         if words and base_name(words[0].text) in ("docker", "podman", "devcontainer", "bwrap", "srt", "firejail"):
             run = read_docker_run(words[1:])
@@ -73,7 +100,7 @@ def starts_in(text: str, span: Span, read: Callable[[str], Node], depth: int = 0
                     yield Start(agent, rest[0].span.first_line(), layer, is_unattended, isolation=isolation)
                 break
             if (code := inline_code(argv)) and code[0] == "bash" and depth < 2:
-                yield from starts_in(code[1], rest[argv.index(code[1])].span, read, depth + 1)
+                yield from starts_in(code[1], rest[argv.index(code[1])].span, read, constants, depth + 1)
 
 
 def starts_in_script(files: Files, source: Source) -> Iterator[Start]:
@@ -82,9 +109,10 @@ def starts_in_script(files: Files, source: Source) -> Iterator[Start]:
     if name == "package.json":
         for script in files.once(parse_json, source).root.get("scripts").entries.values():
             yield from starts_in(script.text, script.span, json_reader(files, posixpath.dirname(source.path)))
-    elif name.endswith((".sh", ".bash")):
-        yield from starts_in(source.text, source.span(), read)
-    else:
+    elif name.endswith((".sh", ".bash")) or re.match(r"#![^\n]{0,60}\b(?:ba|z)?sh\b", source.text):
+        yield from starts_in(source.text, source.span(), read, _constants(source))
+    elif name.endswith((".mk", "akefile", "ustfile")):
+        constants = _constants(source)
         for recipe in re.finditer(r"(?m)^[\t ]+[@+-]*((?:[^\r\n\\]|\\\r?\n|\\)*)", source.text):
-            text = _MAKE_VARIABLE.sub(lambda match: "_" * len(match[0]), recipe[1])
-            yield from starts_in(text, source.span(*recipe.span(1)), read)
+            text = _MAKE_VARIABLE.sub(r"${\1}", recipe[1])
+            yield from starts_in(text, source.span(*recipe.span(1)), read, constants)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fencelint.commands.docker import DockerRun, read_docker_run
 from fencelint.commands.table import base_name
-from fencelint.mcp.packages import Package, image, npm_package, python_package
+from fencelint.mcp.packages import Package, image, module, npm_package, python_package
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.shell import parse_shell
 
@@ -127,6 +127,8 @@ def _read_command(words: list[Node], launch: Launch) -> None:
     if name in ("docker", "podman") and (run := read_docker_run(words[1:])):
         launch.container, launch.arguments = run, run.arguments
         launch.packages += [image(run.image)] if run.image else []
+    if name in ("deno", "go") and (rest := _after(words[1:], "run", set())):
+        launch.packages += [package for node in _options(rest, set())[1][:1] if (package := module(node))]
     for subcommand in _NPM_RUNNERS.get(name, ()):
         if (rest := _after(words[1:], subcommand, _NPM_VALUED | {"--package"})) is not None:
             options, operands = _options(rest, _NPM_VALUED | {"-p", "--package", "-c", "--call"})

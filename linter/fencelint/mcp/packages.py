@@ -13,7 +13,7 @@ _COMMIT = re.compile(r"[#@][0-9a-f]{40}\b")
 
 class Package(NamedTuple):
     kind: str
-    """`npm`, `python`, `git` or `image`."""
+    """`npm`, `python`, `git`, `module` or `image`."""
     name: str
     version: str
     """As written; it may be a tag or a range."""
@@ -22,9 +22,8 @@ class Package(NamedTuple):
 
     @property
     def example_pin(self) -> str:
-        return (
-            self.name
-            + {"npm": "@VERSION", "python": "==VERSION", "image": "@sha256:DIGEST", "git": "@COMMIT"}[self.kind]
+        return self.name + {"python": "==VERSION", "image": "@sha256:DIGEST", "git": "@COMMIT"}.get(
+            self.kind, "@VERSION"
         )
 
     @property
@@ -71,6 +70,16 @@ def python_package(node: Node) -> Package | None:
         return None
     is_exact = re.fullmatch(r"(?:===?|@) *v?\d[\w.+!-]*", match[2])
     return Package("python", match[1].lower().replace("_", "-"), match[2].lstrip("=@ "), bool(is_exact), node)
+
+
+def module(node: Node) -> Package | None:
+    """What `deno run` or `go run` downloads. Neither downloads a bare name."""
+    if node.text.startswith(("npm:", "jsr:")):
+        return npm_package(node.part(node.text[4:]))
+    if _LOCAL.match(node.text) or not re.match(r"https?://|[\w.-]+/.*@", node.text):
+        return None
+    is_pinned = _COMMIT.search(node.text) or re.search(r"@v?\d+\.\d+\.\d+", node.text)
+    return Package("module", re.sub(r"@[\w.]+$", "", node.text), "", bool(is_pinned), node)
 
 
 def image(node: Node) -> Package:

@@ -1,6 +1,7 @@
 """Finding the servers that each host's files declare."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import pairwise
@@ -10,12 +11,14 @@ from fencelint.agents.policy import Flaw
 from fencelint.data import table
 from fencelint.files import Files
 from fencelint.hooks.code import Code
-from fencelint.hooks.outcomes import downloaded_code
+from fencelint.hooks.downloads import downloaded_code
 from fencelint.mcp.launch import Launch, read_launch
 from fencelint.source import Source, Span
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
 from fencelint.syntax.yaml import front_matter_field, parse_yaml
+
+_VARIABLE_WITH_DEFAULT = re.compile(r"\$\{\w+:-([^{}]*)\}")
 
 
 class Server:
@@ -27,7 +30,9 @@ class Server:
         self.node = node
         self.folder = folder
         self.file = file
-        self.is_enabled = node.get("disabled").value is not True and node.get("enabled").value is not False
+        is_excluded = any(item.text == name for item in file.get("mcp", "excluded").strings)
+        is_off = node.get("disabled").value is True or node.get("enabled").value is False
+        self.is_enabled = not is_off and not is_excluded
         self.environment = (node.get("env") or node.get("environment") or node.get("command", "env")).entries
         self.headers = (node.get("headers") or node.get("http_headers")).entries
 
@@ -40,7 +45,8 @@ class Server:
     @property
     def urls(self) -> list[Node]:
         declared = [self.node.get(key) for key in ("url", "serverUrl", "httpUrl")]
-        return [node for node in declared if node.text] + self.launch.urls
+        defaults = ((node, _VARIABLE_WITH_DEFAULT.sub(r"\1", node.text)) for node in declared if node.text)
+        return [Node(text, node.span, node.key_span) for node, text in defaults] + self.launch.urls
 
     @property
     def kind(self) -> str | None:
@@ -113,6 +119,14 @@ class Server:
 def only_looks_up(server_name: str) -> bool:
     """Whether a server's name says that it only fetches documentation or the like."""
     return any(word in server_name.lower().replace("docker", "") for word in table("mcp/known.toml")["look_up_only"])
+
+
+def harm_of_tool(name: str) -> str | None:
+    """What an MCP tool does that cannot be taken back, where its name leaves no doubt."""
+    prefix, _, rest = name.partition("__")
+    tool = rest.partition("__")[2].lower().replace("-", "_") if prefix == "mcp" else ""
+    harms: dict[str, list[str]] = table("mcp/known.toml")["harmful_tools"]
+    return next((harm for harm, names in harms.items() if tool in names), None)
 
 
 @cache

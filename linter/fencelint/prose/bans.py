@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fencelint.prose.language import Language, Phrase
-from fencelint.prose.mentions import branches_in, command_in, paths_in
+from fencelint.prose.mentions import branches_in, command_in, paths_in, with_commands_quoted
 from fencelint.prose.scopes import Scope
 from fencelint.prose.sentences import Text
 
@@ -35,7 +35,7 @@ class BanFinder:
 
     def bans(self, scope: Scope, context: Text, sentence: Text) -> list[Ban]:
         """`context` is the block's earlier text, where a pronoun may point if its own sentence has no subject."""
-        text = scope.text
+        text = with_commands_quoted(scope.text)
         antecedent = next((each for each in (scope.before, context) if self._is_thing(each)), None)
         placed = self._verb_first(text, antecedent) if self.language.is_verb_first else self._free(text, antecedent)
         found = [ban for _, ban in sorted(placed, key=lambda pair: pair[0])]

@@ -46,8 +46,9 @@ class Extractor:
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
         opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
+        verdicts = {block.before: lead for block in blocks if (lead := self.leads.beside(block))}
         for block in blocks:
-            lead = self.leads.over(block)
+            lead = verdicts.get(block) or self.leads.over(block)
             if not lead and not self._has_cue(block.text):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)

@@ -41,6 +41,13 @@ class Leads:
         is_relabelled = lead_in and len(lead_in.text) < _SHORT_LABEL and may_allow(lead_in.text)
         return self.of(block.heading) if block.heading and not is_relabelled else None
 
+    def beside(self, block: Block) -> Lead | None:
+        """The lead that a row's second cell is for its first, as in "| Force-push | Never |"."""
+        is_second = block.kind == "cell" and block.before and not block.before.before
+        verdict = Text.of(block.text[:_SHORT_LABEL]).lowered if is_second else ""
+        kinds = (kind for kind in ("never", "ask") if verdict and english()[f"{kind}_cell"].fullmatch(verdict))
+        return next((Lead(english(), kind) for kind in kinds), None)
+
     def of(self, block: Block) -> Lead | None:
         if block not in self._known:
             self._known[block] = self._read(block)

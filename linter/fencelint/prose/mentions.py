@@ -43,11 +43,18 @@ _EXTENSIONS = (
     "|\\w+proj|sln|prisma|graphql|proto|snap|pot?|log|svg|png|pdf|xlsx|meta|uid|tscn|unity|bib|tex"
 )
 _BARE_PATH = re.compile(
-    r"(?<![\w`/.-])(?:[\w./*-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt)|\.env[\w.*]*|[\w.-][\w./*-]{1,200}/)(?![\w/])",
+    r"(?<![\w`/.-])(?:[\w./*-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt)|\.env[\w.*]*|(?:~|\.[a-z]{2,20})/[\w./*-]{0,200}[\w*/]|[\w.-][\w./*-]{1,200}/)(?![\w/])",
     re.ASCII,
 )
 _BRANCH = re.compile(
     r"(?<![\w/-])(main|master|develop|dev|trunk|staging)(?![\w/-])(?! (?:server|environment|database))", re.ASCII
+)
+
+
+_BARE_COMMAND = re.compile(
+    r"(?:(?:run|us|execut)(?:n?ing|e)? |(?<=, )|(?<= or ))"
+    r"([a-z][\w-]{1,20}(?: [a-z][\w:]{1,20}){0,2}?(?: --?[a-z][\w-]*){0,3})"
+    r"(?=$|,| (?:or|and|without|unless|on|against|in|to|yourself|directly|manually|here)\b)"
 )
 
 
@@ -88,6 +95,18 @@ def command_in(code: str) -> Named | None:
         if (is_program and fixed[0].islower() and command != "env") or is_script
         else None
     )
+
+
+def with_commands_quoted(text: Text) -> Text:
+    """ "run npm publish" becomes "run `npm publish`". A word that is only an ordinary one stays as it is."""
+    if not re.match(r"(?:\w+ )?(?:run|us|execut)", text.masked):
+        return text
+    written = text.written
+    for match in reversed(list(_BARE_COMMAND.finditer(text.masked))):
+        named = command_in(match[1]) if " " in match[1] and find_program(match[1].partition(" ")[0]) else None
+        if named and named.topic != "command":
+            written = f"{written[: match.start(1)]}`{match[1]}`{written[match.end(1) :]}"
+    return text if written is text.written else Text.plain(written)
 
 
 def is_path(code: str) -> bool:

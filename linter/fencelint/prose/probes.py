@@ -10,11 +10,11 @@ from fencelint.agents.policy import Policy, Restriction
 from fencelint.data import table
 from fencelint.prose.bans import Ban
 from fencelint.prose.mentions import TOPICS
-from fencelint.prose.toolchain import Toolchain
+from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.tree import Kind
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
-_ENV_EXAMPLES = ("!.env.example", "!.env.sample", "!.env.template")
+_ENV_EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
 
 class Probes(NamedTuple):
@@ -46,7 +46,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
         probes = _path_probes(ban, form, policy, folder)
     elif "tools" in form:
-        commands = toolchain.commands(ban.topic, form)
+        commands = of_named_ecosystem(toolchain.commands(ban.topic, form), ban.words)
         usual = [] if toolchain.is_known else form.get("fallback", [])
         probes = command_probes(commands or usual, form.get("operand", ""))._replace(is_guess=not commands)
     elif "plain" in form:
@@ -57,7 +57,9 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     is_minor = form.get("is_minor", False) or (
         ban.topic == "protected-path" and (ban.is_generated or _is_reading_advice(ban))
     )
+    tools = (Action("tool", name) for name in form.get("mcp", ()) if not ban.command)
     return probes._replace(
+        other=probes.other + tuple(tool for tool in tools if (v := policy.decide(tool)).allowed and v.basis == "rule"),
         ordinary=probes.ordinary + _run([text for text in _ALWAYS_ORDINARY if not text.startswith(ban.command or "-")]),
         needs=form.get("needs", ""),
         local=tuple(form.get("local", ())),
@@ -93,10 +95,14 @@ def command_probes(commands: list[str], operand: str = "") -> Probes:
 def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:
     reads = ban.topic == "secret-read" or ban.form in ("read", "both")
     named = [path for path in ban.paths if not re.search(r"\.(example|sample|template)$", path)]
+    if not named and "env" not in ban.words:
+        named = [path for words, path in form.get("places", {}).items() if re.search(words, ban.words)]
     kind = "read" if reads else "edit"
     if ban.topic == "secret-read" and set(named) <= {".env", ".env*", ".env.*"}:
         other = (Action("read", ".env.local"), Action("read", "app/.env"), Action("run", "cat .env"))
-        restriction = Restriction("deny", reads=(".env", ".env.*", *_ENV_EXAMPLES))
+        # An exception must not reopen what an entry already denies.
+        kept_open = [f"!{name}" for name in _ENV_EXAMPLES if policy.decide(Action("read", name)).allowed]
+        restriction = Restriction("deny", reads=(".env", ".env.*", *kept_open))
         return Probes((Action("read", ".env"),), other, restriction)
     own = [path for path in form.get("writes", ()) if policy.agent in path]
     located = [pair for path in named or own for pair in _locate(path, policy, folder)]

@@ -31,6 +31,10 @@ class Text(NamedTuple):
     def of(cls, markdown: str) -> Text:
         plain = _MARKUP.sub(lambda match: f"`{match[1].strip('` ')}`" if match[1] else "", markdown)
         written = " ".join(plain.replace("’", "'").replace("İ", "I").split()).rstrip(".!。")
+        return cls.plain(written)
+
+    @classmethod
+    def plain(cls, written: str) -> Text:
         return cls(written, written.lower(), _mask(written.lower()))
 
     def cut(self, start: int, end: int | None = None) -> Text:

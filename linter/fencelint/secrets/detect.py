@@ -40,11 +40,12 @@ class Secret(NamedTuple):
     what: str
     is_certain: bool = True
     """False for a value that is masked to be safe, but too weak or too local to report."""
+    has_known_format: bool = False
 
 
 def find_secrets(source: Source) -> list[Secret]:
     found: dict[int, Secret] = {}
-    for secret in (*_by_format(source), *_in_commands(source), *_by_name(source)):
+    for secret in (*_by_format(source), *_in_commands(source), *_by_name(source), *_in_inputs(source)):
         found.setdefault(secret.span.end, secret)
     kept: list[Secret] = []
     for secret in sorted(found.values(), key=lambda secret: secret.span.start):
@@ -62,7 +63,7 @@ def _by_format(source: Source) -> Iterator[Secret]:
                     not re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", body)
                     and len(set(body)) > 7
                 ):
-                    yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]))
+                    yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]), True)
 
 
 def _is_public_token(token: str) -> bool:
@@ -109,6 +110,14 @@ def _by_name(source: Source) -> Iterator[Secret]:
         if is_certain or (is_password and match["sign"] == "=") or (len(value) > 11 and re.search(r"\d", value)):
             done = match.end()
             yield Secret(source.span(*match.span(3)), f"the value of `{name}`", is_certain)
+
+
+def _in_inputs(source: Source) -> Iterator[Secret]:
+    """VS Code prompts for an input that is marked as a password, and offers its default."""
+    for entry in re.finditer(r"\{[^{}]{0,1000}\}", source.text) if '"promptString"' in source.text else ():
+        default = re.compile(rf'"default":\s*"{_VALUE}"').search(source.text, *entry.span())
+        if default and re.search(r'"password":\s*true', entry[0]) and not _is_no_literal(default[1]):
+            yield Secret(source.span(*default.span(1)), "the default of a password input", _is_password(default[1]))
 
 
 def _is_no_literal(value: str) -> bool:

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
-from fencelint import Finding, Project, rule
-from fencelint_rules.entries import entry_finding, lowered
+from fencelint import Action, ClaudePolicy, Finding, Project, rule
+from fencelint.facts import harm_of_tool
+from fencelint_rules.entries import entry_finding, lowered, removing
 
 _GRAVE = ("production", "database", "spend")
 _BEYOND_ANY_SANDBOX = (*_GRAVE, "publish", "message", "delete", "discard")
@@ -20,3 +21,17 @@ def risky_action(project: Project) -> Iterator[Finding]:
             yield entry_finding(exposure, "note")
         elif exposure.kind in _BEYOND_ANY_SANDBOX + _HELD_BY_A_SANDBOX:
             yield entry_finding(exposure, lowered("error" if exposure.kind in _GRAVE else "warning", exposure.session))
+    for session in project.sessions:
+        for entry in session.policy.own_rules("allow") if isinstance(session.policy, ClaudePolicy) else ():
+            action = Action("tool", entry.tool)
+            if (harm := harm_of_tool(entry.tool)) and (verdict := session.policy.decide(action)).allowed:
+                yield Finding(
+                    f"`{entry.text}` lets Claude Code {harm}, unprompted",
+                    entry.span,
+                    "allows this tool",
+                    "remove it, so that it prompts",
+                    "note" if verdict.guard else lowered("warning", session),
+                    witness=action,
+                    fix=removing(entry.removal),
+                    identity=entry.text,
+                )

@@ -1,20 +1,15 @@
-import re
 from collections.abc import Iterator
 
 from fencelint import Finding, Project, rule
-from fencelint.facts import host_of, is_loopback, is_private
+from fencelint.facts import host_of, is_loopback, is_private, redirects_traffic
 
-_ENDPOINT = re.compile(r"ANTHROPIC_(\w+_)?BASE_URL|(?i:(https?|all)_proxy)")
 _VENDORS = (".anthropic.com", ".amazonaws.com", ".googleapis.com", ".azure.com", ".openai.com")
 
 
 @rule("network/model-traffic", "Prompts and the API key are sent to another host", cwe=(923, 522))
 def model_traffic(project: Project) -> Iterator[Finding]:
     settings = [
-        pair
-        for policy in project.claude_policies
-        for pair in policy.environment.items()
-        if _ENDPOINT.fullmatch(pair[0])
+        pair for policy in project.claude_policies for pair in policy.environment.items() if redirects_traffic(pair[0])
     ]
     settings += [("openai_base_url", policy.config.get("openai_base_url")) for policy in project.codex_policies]
     for name, node in settings:

@@ -12,9 +12,11 @@ from fencelint.facts import find_secrets
     heading="{count} credentials are written out in this file",
 )
 def literal(project: Project) -> Iterator[Finding]:
-    for source in project.agent_files:
-        for span, what, is_certain in project.files.once(find_secrets, source):
-            if is_certain:
+    for source in dict.fromkeys(project.agent_files + project.launchers.sources):
+        # A workflow or script also holds settings for other things, such as a test database's password.
+        is_all_agent = source not in project.launchers.sources
+        for span, what, is_certain, has_known_format in project.files.once(find_secrets, source):
+            if is_certain and (is_all_agent or has_known_format):
                 is_shared = source.in_repository and not project.files.ignored_by(source.path)
                 yield Finding(
                     f"{what} is written out in a file that {'git does not ignore' if is_shared else 'agents read'}",

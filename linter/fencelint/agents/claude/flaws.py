@@ -18,6 +18,7 @@ from fencelint.edits import Replace
 from fencelint.hosts import host_of
 
 _SYSTEM_PATH = re.compile(r"/(home|Users|root|etc|var|usr|opt|private|proc|sys|mnt|Library|Volumes|System)/")
+_OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _MAX_ALTERNATIVES = 16
 
 
@@ -75,9 +76,13 @@ def _fault(rule: PermissionRule, policy: ClaudePolicy) -> tuple[str, list[str]] 
     """Why a rule cannot match, and what its author meant."""
     tools: list[str] = table(BEHAVIOUR)["tools"]
     text, tool, specifier = rule.text.strip(), rule.tool, rule.specifier or ""
+    if tool.startswith("mcp__") and not rule.is_well_formed:
+        return "a rule for an MCP tool takes no arguments", [tool] * (specifier in ("", "*"))
     if text.startswith(("#", "//", "--", "==", "_")) or tool.startswith(("mcp__", "*")):
         return None
     if tool not in tools:
+        if rule.specifier and (tool in _OTHER_SHELL_NAMES or sorted(tool) == sorted("Bash")):
+            return "the tool's name is `Bash`", [f"Bash({specifier})"]
         if meant := tool.strip() if tool.strip() in tools else near_miss(tool.strip(), tools):
             name = meant if meant.lower() == tool.strip().lower() or len(meant) > 6 else None
             rest = text[len(tool.strip()) :].strip()
@@ -120,7 +125,9 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", [f"Bash({specifier[:-2].strip()} *)"]
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
-    if re.search(choice, specifier[:500]) or re.search(r"^\^|\\s[+*]|^\.\*|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier):
+    if re.search(choice, specifier[:500]) or re.search(
+        r"^\^|\\s[+*]|^\.\*|[a-z]\.\*-|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier
+    ):
         plain = re.sub(r"\\s[+*]?", " ", specifier.strip("^$")).replace(".*", "*")
         meant = (text if text.endswith("*") else f"{text} *" for text in _expanded(plain, choice, "|"))
         return "rules take `*` wildcards, not regular expressions", [f"Bash({text})" for text in meant]
@@ -148,4 +155,7 @@ def _path_fault(rule: PermissionRule, path: str, policy: ClaudePolicy) -> tuple[
     paths = _expanded(path, r"\{([^{},]*,[^{}]*)\}", ",")
     if len(paths) > 1:
         reasons.append("braces are not expanded")
+    elif ", " in path and all(re.search(r"^\.|[/*]", each) for each in path.split(", ")):
+        reasons.append("a rule takes one path")
+        paths = path.split(", ")
     return (", and ".join(reasons), [f"{tool}({each})" for each in paths]) if reasons else None

@@ -81,6 +81,16 @@ class ClaudePolicy(Policy):
         switch = switches.get(node.text)
         return MISSING if switch and (self.settings.get("permissions", switch) or self.settings.get(switch)) else node
 
+    @property
+    def documents(self) -> list[Node]:
+        return [layer.root for layer in self.settings.layers]
+
+    @property
+    def command_settings(self) -> dict[str, Node]:
+        """The settings whose value is a command that Claude Code runs by itself."""
+        found = ((name, self.settings.get(*name.split("."))) for name in table(BEHAVIOUR)["command_keys"])
+        return {name: node for name, node in found if node.text}
+
     def rule_lists(self, decision: Decision) -> list[RuleList]:
         return [layer.rules[decision] for layer in reversed(self._ruling)]
 

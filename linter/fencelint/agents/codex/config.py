@@ -8,6 +8,7 @@ from fencelint.agents.keys import stray_keys
 from fencelint.agents.policy import Flaw
 from fencelint.agents.validation import violations
 from fencelint.files import Files
+from fencelint.hosts import host_of
 from fencelint.source import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, ParseError, Unchecked
 from fencelint.syntax.toml import parse_toml
@@ -73,12 +74,42 @@ def _read(source: Source) -> tuple[Node, list[Flaw]]:
     flaws = [rejection(violation.node.place, violation.message) for violation in violations(root, "codex-config")]
     if root.get("profile") and not source.in_repository:
         flaws.append(rejection(root.get("profile").place, "`profile` was removed", "use `--profile NAME`"))
+    flaws += _contradictions(root)
     if flaws:
         return MISSING, flaws[:1]
     if source.in_repository:
         flaws += _ignored_in_project(root)
         root = Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
-    return root, [*flaws, *stray_keys(root, "Codex", "codex-config", _LOOK_ALIKES), *_under_another_table(root)]
+    return root, [
+        *flaws,
+        *stray_keys(root, "Codex", "codex-config", _LOOK_ALIKES),
+        *_under_another_table(root),
+        *_dead_domains(root),
+    ]
+
+
+def _proxy_tables(root: Node) -> list[Node]:
+    profiles = root.get("permissions").entries.values()
+    return [root.get("features", "network_proxy"), *(profile.get("network") for profile in profiles)]
+
+
+def _contradictions(root: Node) -> Iterator[Flaw]:
+    """What Codex refuses although each value has the right type."""
+    for name, server in root.get("mcp_servers").entries.items():
+        if server.get("command") and server.get("url"):
+            yield rejection(server.get("url").place, f"`{name}` has both `command` and `url`", "keep one of them")
+
+
+def _dead_domains(root: Node) -> Iterator[Flaw]:
+    for options in _proxy_tables(root):
+        for key in ("allowed_domains", "denied_domains"):
+            if node := options.get(key):
+                remedy = 'list the hosts under `domains`, each as "allow" or "deny"'
+                yield Flaw("ignored", node.place, f"Codex reads `{key}` only in requirements.toml", remedy)
+        for pattern, node in options.get("domains").entries.items():
+            if "://" in pattern:
+                message = f"`{pattern}` never matches: a domain entry takes a host, not a URL"
+                yield Flaw("dead", node.place, message, f'write "{host_of(pattern)}"', node.text == "deny")
 
 
 def _ignored_in_project(root: Node) -> Iterator[Flaw]:

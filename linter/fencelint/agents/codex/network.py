@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from fencelint.agents.actions import Verdict
-from fencelint.agents.codex.config import merge
+from fencelint.agents.codex.config import merge, rejection
 from fencelint.hosts import host_of, is_private
 from fencelint.source import Span
 from fencelint.syntax.wildcards import star_match
@@ -46,6 +46,9 @@ class Network:
             node.text: Domain(node.text, decision == "allow", node.span) for node, decision in policy.host_rules
         }
         self.domains = list(domains.values())
+        refused = [each for each in self.domains if self.is_on and self.is_proxied and each[:2] == ("*", False)]
+        remedy = "remove it; a host that is not listed is refused anyway"
+        self.flaws = [rejection(each.span, '`"*"` can only allow', remedy) for each in refused]
 
     def connect(self, host: str | None) -> Verdict:
         """`None` stands for a host that the command does not name."""

@@ -59,7 +59,7 @@ class CodexPolicy(Policy):
                 requirements = parse_toml(source)
         rules = [rule for file in loaded for rule in file.rules] + _required_rules(requirements)
         policy = cls(files, folder, layers, rules, [host for file in loaded for host in file.hosts], requirements)
-        policy.flaws = flaws + policy.sandbox.flaws
+        policy.flaws = flaws + policy.sandbox.flaws + policy.network.flaws
         policy.grants = [
             Grant(f"{shlex.join(prefix)} *", rule.span, json.dumps(prefix, ensure_ascii=False), removal=rule.removal)
             for rule in rules
@@ -181,6 +181,10 @@ class CodexPolicy(Policy):
         permitted = self.requirements.get("allowed_sandbox_modes")
         forbidden = permitted and "danger-full-access" not in (permitted.plain() or ())
         return self.sandbox.selector.place if self.sandbox.is_off and not forbidden else None
+
+    @property
+    def documents(self) -> list[Node]:
+        return [layer.root for layer in self.layers]
 
     @property
     def environment(self) -> dict[str, Node]:

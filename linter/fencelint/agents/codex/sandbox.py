@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from fencelint import limits
@@ -111,6 +112,9 @@ class Sandbox:
                     rejection(node.place, f"the path `{key}` is relative", 'put it under ":workspace_roots"')
                 )
             return []
+        for path, value in (node.entries or {key: node}).items():
+            if value.text in ("read", "write") and re.search(r"[*?\[]", path.removesuffix("/**")):
+                self.flaws.append(rejection(value.place, f"the glob `{path}` can only deny", "name a folder or file"))
         return [
             Access(posixpath.normpath(f"{base.rstrip('/')}/{path}").removesuffix("/**") or "/", mode, value.place)
             for base in bases
