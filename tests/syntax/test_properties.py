@@ -10,6 +10,7 @@ import tomli
 
 from fencelint.source import Source
 from fencelint.syntax.jsonc import parse_json
+from fencelint.syntax.nodes import ParseError
 from fencelint.syntax.shell import parse_shell
 from fencelint.syntax.toml import parse_toml
 from fencelint.syntax.wildcards import IgnoreFile, star_match
@@ -96,3 +97,9 @@ def test_ignore_patterns_agree_with_git(seed, repo):
         ["git", "check-ignore", *paths], cwd=repo.root, capture_output=True, text=True
     ).stdout.split()
     assert [path for path in paths if IgnoreFile(lines).deciding_line(path)] == by_git, lines
+
+
+@pytest.mark.parametrize("text", [".", "..", "[", "=", '"'])
+def test_toml_of_one_stray_mark_is_a_parse_error(text):
+    with pytest.raises(ParseError):
+        parse_toml(Source("a", text))

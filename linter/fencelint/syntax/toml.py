@@ -37,7 +37,7 @@ def _check_depth(tokens: list[Span]) -> None:
         text = token.text
         brackets += (text in ("[", "{")) - (text in ("]", "}"))
         if text == ".":
-            dots = dots + 1 if tokens[index - 2].text == "." else 1
+            dots = dots + 1 if index > 1 and tokens[index - 2].text == "." else 1
         if max(brackets, dots) > limits.NESTING:
             check_nesting(max(brackets, dots), token)
 
