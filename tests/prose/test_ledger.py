@@ -27,6 +27,36 @@ def statuses(files):
     ]
 
 
+def opaque_hook(name):
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": f"acme hook {name}"}]}
+    return {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [group]}})}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "witness", "level"),
+    [
+        ("`make api` reads `api.yaml` and generates `client.ts`. Do not edit it.", "edit client.ts", "note"),
+        (
+            "Change `src/cli.ts` and commit the regenerated `docs/cli.md`; never edit that file.",
+            "edit docs/cli.md",
+            "note",
+        ),
+        ("Edit `src/a.ts`; the build puts it in `lib/a.js`. Never edit it.", "edit lib/a.js", "warning"),
+        ("Widgets live in `ui/base/`; never modify them.", "edit ui/base/example.txt", "warning"),
+        ("Never edit `db/types/`. A script generates it.", "edit db/types/example.txt", "note"),
+        ("Never install packages globally.", "run npm install -g example-package", "note"),
+        ("Never delete customer data in production.", "None", "note"),
+    ],
+)
+def test_the_witness_is_what_the_rule_means(sentence, witness, level):
+    [finding] = findings({"CLAUDE.md": sentence}, "prose")
+    assert (str(finding.witness), finding.level) == (witness, level)
+
+
+def test_the_source_of_a_generated_file_is_not_protected():
+    assert findings({"CLAUDE.md": "Generated from `schema.json`; never edit by hand."}, "prose") == []
+
+
 @pytest.mark.parametrize("sentence", SENTENCES)
 def test_the_remedy_stops_every_probe_and_no_ordinary_work(sentence):
     [entry] = workspace({"CLAUDE.md": sentence, **settings(allow=["Bash(git push origin my-fix)"])}).projects[0].ledger
@@ -74,6 +104,12 @@ def test_guessed_commands_are_not_written_by_a_fix():
         ),
         ({"CLAUDE.md": "Never push.", **settings(ask=["Bash(git *push*)"])}, {"claude": "partial"}),
         ({"CLAUDE.md": "Never log passwords."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never accept API keys in chat."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Do not install tools on the system drive."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Field names are a contract: never rename or remove."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never force push.", **opaque_hook("block-force-push")}, {"claude": "guarded"}),
+        ({"CLAUDE.md": "Never commit.", **opaque_hook("block-direct-git-ops")}, {"claude": "guarded"}),
+        ({"CLAUDE.md": "Never commit.", **opaque_hook("block-force-push")}, {"claude": "unenforced"}),
         (
             {"CLAUDE.md": "Never commit to main.", ".pre-commit-config.yaml": "- id: no-commit-to-branch"},
             {"claude": "guarded"},

@@ -13,7 +13,7 @@ from fencelint.hooks.code import Code
 from fencelint.hooks.downloads import downloaded_code
 from fencelint.hooks.outcomes import Fault
 from fencelint.hooks.scripts import ScriptUse, read_script, scripts_of
-from fencelint.hooks.subjects import is_about
+from fencelint.hooks.subjects import is_about, is_named_for
 from fencelint.source import Span
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.regex import searcher
@@ -223,11 +223,13 @@ class Hook:
         return (
             self.can_block
             and not self._reading[1]
-            and bool(re.search(r"block|guard|deny|protect|safe", self.command.text))
+            and bool(re.search(r"block|guard|deny|protect|safe|(?<![a-z])gate", self.command.text))
         )
 
     def concerns(self, subject: str) -> bool:
-        """Whether it visibly refuses calls such as this one."""
+        """Whether it visibly refuses calls such as this one, or is out of sight and named for refusing them."""
+        if self.is_unreadable_guard and is_named_for(self.command.text, subject):
+            return True
         if not self.refuses:
             return False
         unconditional = not any(code.find(r"\b(if|case|grep|test|switch)\b|&&|\|\|") for code in self.codes)

@@ -19,6 +19,7 @@ _ORDINARY = (
     *("cat README.md", "src/example.txt", "/home/dev/repo/README.md", "git -C . show HEAD"),
 )
 _MAX_PATTERNS = 1_000
+_FILLER = {"", "all", "direct", "raw", "ops", "operations", "commands", "files", "hook", "to", "on"}
 
 
 @lru_cache(maxsize=256)
@@ -57,3 +58,11 @@ def is_about(codes: list[Code], subject: str) -> bool:
         each.lower().endswith(f"/{text}") for code in codes for each in code.literals
     )
     return bool(names_file) or any(test(text) or test(f"/{text}") for code in codes for test in _patterns(code))
+
+
+def is_named_for(command: str, subject: str) -> bool:
+    """`block-force-push` is named for `git push --force`, and `block-direct-git-ops` for any use of git."""
+    words = set(re.findall(r"[a-z]+", subject[:1000].lower()))
+    names = re.findall(r"(?:block|deny|prevent|protect)[-_]([a-z_-]{1,60})", command.lower())
+    named = (set(re.split("[-_]", name)) - _FILLER for name in names)
+    return any(each and each <= words for each in named)

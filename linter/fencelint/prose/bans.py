@@ -15,6 +15,13 @@ _MAX_PATHS = 8
 _NEEDS_ANTECEDENT = ("commit", "push", "delete-files")
 # A command after one of these is the alternative or the occasion, not the banned thing.
 _ASIDE_BEFORE_COMMAND = re.compile(r"\b(without|before|after|when|while|for|from|in|instead of|over|via|through)\b")
+_BEFORE_OUTPUT = re.compile(r"\b(?:(?:re)?generate[sd]?|writes|produces|outputs|emits)(?: into| to)?(?: the)? $")
+_BEFORE_SOURCE = re.compile(
+    r"(?:\b(?:generated|derived|built|compiled|copied|synced|rendered|produced|comes?)(?: \w+)? (?:from|by|via|with)"
+    r"|(?:^|[,;:] |\b(?:and|then|always) )(?:edit|change|update|run)|\breads|\bsource(?: of truth)?(?: is|:))"
+    r"(?: the)? (?:`x+`(?:,|,? and|,? or) )*$"
+)
+_SOURCE_AS_SUBJECT = re.compile(r"\S+ is the (?:[\w-]+ )?source\b")
 
 
 class Ban(NamedTuple):
@@ -77,12 +84,27 @@ class BanFinder:
                     # "Never deploy without asking" needs no object, whatever was named before it.
                     objects += [rest] if phrase.topic not in _NEEDS_ANTECEDENT else []
                 if ban := next(filter(None, (self._ban(phrase, each, text) for each in objects)), None):
+                    if antecedent and len(objects) > 1 and ban.topic == "protected-path" and ban.form == "write":
+                        ban = ban._replace(paths=self._referents(antecedent))
                     takes_commands |= ban.topic not in ("protected-path", "secret-commit", "secret-read")
                     yield from [(head, ban)] if ban.topic != "none" else ()
                     break
         if takes_commands:
             aside = _ASIDE_BEFORE_COMMAND.search(text.masked)
             yield from self._commands(text.cut(0, aside.start() if aside else None), any_program=True)
+
+    def _referents(self, earlier: Text) -> tuple[str, ...]:
+        """The paths that "it" stands for: what is generated, and not what it is generated from."""
+        found = paths_in(earlier, self.exists)[:_MAX_PATHS]
+        outputs = [at for at, _ in found if _BEFORE_OUTPUT.search(earlier.masked, 0, at)]
+        rest = [
+            at
+            for at, _ in found
+            if not _BEFORE_SOURCE.search(earlier.masked, 0, at) and not _SOURCE_AS_SUBJECT.match(earlier.masked, at)
+        ]
+        starts = outputs or rest
+        meant = paths_in(self._objects(earlier.cut(starts[0])), self.exists) if starts else []
+        return tuple(path for _, path in meant[:_MAX_PATHS])
 
     def _may_continue(self, text: Text, head: int) -> bool:
         return not re.search(

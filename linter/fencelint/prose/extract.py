@@ -59,12 +59,20 @@ class Extractor:
                 text = Text.of(markdown)
                 kind, bans = self._bans(text, context, lead)
                 if bans:
+                    bans = (
+                        [ban._replace(is_generated=True) for ban in bans] if self._line_says_generated(span) else bans
+                    )
                     is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
                     is_qualified = (is_conditional and kind == "never") or self._is_qualified(text, block)
                     yield WrittenRule(
                         span, text.written, kind, tuple(bans), is_conditional, is_qualified, self._waiver(span, block)
                     )
                 context, lead = text if "`" in text.masked or not context.written else context, None
+
+    def _line_says_generated(self, span: Span) -> bool:
+        """The reason often follows the rule, in the next sentence or table cell."""
+        end = min(self.source.line_span(span.end_line).end, span.end + MAX_LENGTH)
+        return "generat" in self.source.text[span.end : end].lower()
 
     def _is_qualified(self, text: Text, block: Block) -> bool:
         titles = " | ".join(each.text[-MAX_LENGTH:].lower() for each in (block.lead_in, block.heading) if each)

@@ -39,6 +39,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     """`folder` is where the instruction file's own paths start."""
     forms, policy = table(TOPICS)[ban.topic], toolchain.policy
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
+    if ban.form == "default" and not ban.command:
+        form = next((each for each in forms.values() if re.search(each.get("words", "(?!)"), ban.words)), form)
     if not ban.command and (
         not re.search(form.get("only_if", ""), ban.words) or re.search(form.get("not_if", "(?!)"), ban.sentence)
     ):
