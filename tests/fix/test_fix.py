@@ -60,6 +60,20 @@ def test_unsafe_fixes_need_their_flag(repo, path, before, after):
     assert repo.read(path) == after
 
 
+@pytest.mark.parametrize("tokens", ['"gh repo delete"', '"gh", "repo delete"', '"gh", "repo", "delete", "*"'])
+def test_a_dead_codex_rule_is_mended(repo, tokens):
+    rule = 'prefix_rule(pattern=[{}], decision="forbidden")\n'
+    repo.write({".codex/rules/a.rules": rule.format(tokens)}).run("--fix")
+    assert repo.read(".codex/rules/a.rules") == rule.format('"gh", "repo", "delete"')
+
+
+def test_a_remedy_that_is_in_place_is_not_offered_again(repo):
+    repo.write({"AGENTS.md": "Never edit `wiki/`."}).run("--fix", "--unsafe-fixes")
+    [finding] = json.loads(repo.run("--format", "json").stdout)["findings"]
+    assert (finding["rule"], finding["fix"]) == ("prose/partial", None)
+    assert finding["remedy"].startswith("no entry can express the rest")
+
+
 def test_a_revived_file_has_its_dead_rules_mended_too(repo):
     repo.write({PATH: '{"permissions": {"deny": ["Write(a)",]}}'}).run("--fix")
     assert repo.read(PATH) == '{"permissions": {"deny": ["Edit(a)"]}}'

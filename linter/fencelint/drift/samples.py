@@ -70,7 +70,9 @@ def _of_claude(policy: ClaudePolicy) -> Iterator[Action]:
 
 
 def _of_codex(policy: CodexPolicy) -> Iterator[Action]:
-    for rule in policy.exec_policy.rules:
+    # A dead rule matches only what nobody types, so mending it loses nothing.
+    dead = {flaw.span for flaw in policy.flaws if flaw.kind == "dead"}
+    for rule in (each for each in policy.exec_policy.rules if each.span not in dead):
         for prefix in rule.prefixes():
             yield from (Action("run", command) for command in _commands(f"{shlex.join(prefix)} *"))
     yield from (Action("connect", _filled(domain.pattern)) for domain in policy.network.domains)

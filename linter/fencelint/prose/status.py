@@ -162,6 +162,8 @@ class Standing:
             for a in probes.ordinary
         ):
             return None, []
-        verdicts = ((action, after.decide(action)) for action in probes.plain + probes.other)
-        missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
-        return (None, []) if missed == list(probes.plain + probes.other) else (remedy, missed)
+        verdicts = {action: after.decide(action) for action in probes.plain + probes.other}
+        if all(verdict[:2] == policy.decide(action)[:2] for action, verdict in verdicts.items()):
+            return None, []
+        missed = [action for action, verdict in verdicts.items() if verdict.allowed or verdict.basis == "default"]
+        return (None, []) if missed == list(verdicts) else (remedy, missed)
