@@ -5,9 +5,12 @@ import pytest
 import tomli
 
 from fencelint import AddItems, RemoveItem, SetKey
+from fencelint.engine import run
+from fencelint.fix.plan import plan_fixes
 from fencelint.fix.rewrite import rewritten
 from fencelint.syntax.jsonc import parse_json
 from tests.repository import settings, workspace
+from tests.rules.test_cases import CASES
 
 PATH = ".claude/settings.json"
 
@@ -65,6 +68,12 @@ def test_a_dead_codex_rule_is_mended(repo, tokens):
     rule = 'prefix_rule(pattern=[{}], decision="forbidden")\n'
     repo.write({".codex/rules/a.rules": rule.format(tokens)}).run("--fix")
     assert repo.read(".codex/rules/a.rules") == rule.format('"gh", "repo", "delete"')
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if "bad-before" not in case], ids=lambda case: case["rule"])
+def test_every_fix_on_offer_passes_its_checks(case):
+    plan = plan_fixes(run(workspace(case["bad"])), unsafe=True)
+    assert [each.message for each in plan.report.findings if each.fix and each.span.source.in_repository] == []
 
 
 def test_a_remedy_that_is_in_place_is_not_offered_again(repo):

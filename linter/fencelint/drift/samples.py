@@ -1,15 +1,17 @@
 """Actions that between them touch every entry of a policy."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from fencelint.agents.actions import STRICTNESS, Action
+from fencelint.agents.claude.flaws import flaws_of
 from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.claude.rules import SHELL_TOOLS, PermissionRule
 from fencelint.agents.codex.policy import CodexPolicy
-from fencelint.agents.policy import Policy
+from fencelint.agents.policy import Flaw, Policy
 from fencelint.commands.witnesses import witnesses
 from fencelint.hosts import METADATA_ADDRESS, UNLISTED_HOST, host_of
+from fencelint.source import Span
 
 # These show a change of mode, or of the sandbox as a whole.
 _STANDARD = (
@@ -50,10 +52,16 @@ def _shown(path: str, policy: Policy) -> str:
     return path.removeprefix(policy.location + "/") if not shown.startswith(("~", "/")) else shown
 
 
+def _dead_rules(flaws: Iterable[Flaw]) -> set[Span]:
+    """These stop only what nobody types, so mending or removing one loses nothing."""
+    return {flaw.span for flaw in flaws if flaw.kind == "dead" and flaw.is_guard}
+
+
 def _of_claude(policy: ClaudePolicy) -> Iterator[Action]:
+    dead = _dead_rules(flaws_of(policy))
     for decision in STRICTNESS:
         for rule in policy.own_rules(decision):
-            yield from _of_rule(rule, policy)
+            yield from _of_rule(rule, policy) if rule.span not in dead else ()
     settings = policy.settings
     for key in ("allowedDomains", "deniedDomains"):
         yield from (
@@ -70,8 +78,7 @@ def _of_claude(policy: ClaudePolicy) -> Iterator[Action]:
 
 
 def _of_codex(policy: CodexPolicy) -> Iterator[Action]:
-    # A dead rule matches only what nobody types, so mending it loses nothing.
-    dead = {flaw.span for flaw in policy.flaws if flaw.kind == "dead"}
+    dead = _dead_rules(policy.flaws)
     for rule in (each for each in policy.exec_policy.rules if each.span not in dead):
         for prefix in rule.prefixes():
             yield from (Action("run", command) for command in _commands(f"{shlex.join(prefix)} *"))
