@@ -35,7 +35,7 @@ def opaque_hook(name):
 @pytest.mark.parametrize(
     ("sentence", "witness", "level"),
     [
-        ("`make api` reads `api.yaml` and regenerates `client.ts`. Do not edit it.", "edit client.ts", "note"),
+        ("`make api` reads `api.yaml` and generates `client.ts`. Do not edit it.", "edit client.ts", "note"),
         (
             "Change `src/cli.ts` and commit the regenerated `docs/cli.md`; never edit that file.",
             "edit docs/cli.md",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ class Extractor:
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
         opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
-        verdicts = {block.before: lead for block in blocks if (lead := self.leads.beside(block))}
+        verdicts = {block.first_cell: lead for block in blocks if (lead := self.leads.beside(block))}
         for block in blocks:
             lead = verdicts.get(block) or self.leads.over(block)
             if not lead and not self._has_cue(block.text):
@@ -54,7 +55,7 @@ class Extractor:
             found = sentences(block, sees_comments=self.sees_comments)
             if block in opening and self._governs_items(block, opening[block]):
                 found = found[:-1]
-            context = self._first_cell(block)
+            context = Text.of(block.first_cell.text[:MAX_LENGTH]) if block.before else EMPTY
             for span, markdown in found:
                 text = Text.of(markdown)
                 kind, bans = self._bans(text, context, lead)
@@ -89,18 +90,14 @@ class Extractor:
             return bool(self._bans(Text.of(first_item.text[:MAX_LENGTH]), EMPTY, lead)[1])
         return lead is not None
 
-    def _first_cell(self, block: Block) -> Text:
-        first = block
-        while first.before:
-            first = first.before
-        return EMPTY if first is block else Text.of(first.text[:MAX_LENGTH])
-
     def _bans(self, text: Text, context: Text, lead: Lead | None) -> tuple[str, list[Ban]]:
         has_own_cue = False
         for language in self.languages:
             if language.has_cue(text.masked):
                 finder = BanFinder(language, self.exists)
                 found = [(scope, finder.bans(scope, context, text)) for scope in scopes(text, language)]
+                if language is english() and any(bans for _, bans in found) and self._is_romance_no(text):
+                    continue
                 is_marked = text.masked.startswith(_MARKS)
                 has_own_cue |= not is_marked and any(not scope.before.written for scope, _ in found)
                 if kind := next((scope.kind for scope, bans in found if bans), None):
@@ -109,6 +106,17 @@ class Extractor:
         if lead is None or has_own_cue:
             return "never", []
         return self._item_bans(text, lead)
+
+    def _is_romance_no(self, text: Text) -> bool:
+        """ "No usa `sudo`" describes something in Spanish, and would forbid it if read as English."""
+        if not re.search(r"\bno \w", text.masked) or english()["own_words"].search(text.masked):
+            return False
+        return self._is_romance
+
+    @cached_property
+    def _is_romance(self) -> bool:
+        own, romance = (len(english()[key].findall(self.source.text.lower())) for key in ("own_words", "romance_words"))
+        return romance > own
 
     def _item_bans(self, text: Text, lead: Lead) -> tuple[str, list[Ban]]:
         """An item is read whole, then after a label such as "Shell:", in each language that it may be in."""

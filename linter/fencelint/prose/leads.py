@@ -11,6 +11,7 @@ from fencelint.syntax.markdown import Block
 
 MAX_LENGTH = 240
 _SHORT_LABEL = 40
+_ALLOWED_CELL = re.compile(r"(?i)\W{0,9}(?:yes|ok|allow|always|free|auto)|\s{0,9}[✅✓✔]")
 _BRACKETS = r"[(（]([^()（）]*)[)）]"
 
 
@@ -42,9 +43,11 @@ class Leads:
         return self.of(block.heading) if block.heading and not is_relabelled else None
 
     def beside(self, block: Block) -> Lead | None:
-        """The lead that a row's second cell is for its first, as in "| Force-push | Never |"."""
-        is_second = block.kind == "cell" and block.before and not block.before.before
-        verdict = Text.of(block.text[:_SHORT_LABEL]).lowered if is_second else ""
+        """The lead that a cell is for the first in its row, as in "| Force-push | Never |"."""
+        earlier = block.before
+        # Beside "Yes" or "Allowed", a verdict holds for one role or place only.
+        is_verdict = earlier and not (earlier.before and _ALLOWED_CELL.match(earlier.text))
+        verdict = Text.of(block.text[:_SHORT_LABEL]).lowered if is_verdict else ""
         kinds = (kind for kind in ("never", "ask") if verdict and english()[f"{kind}_cell"].fullmatch(verdict))
         return next((Lead(english(), kind) for kind in kinds), None)
 

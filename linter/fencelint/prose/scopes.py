@@ -10,6 +10,7 @@ from fencelint.prose.sentences import EMPTY, Text
 # Brackets that hold no examples are an aside.
 _ASIDE = re.compile(r" ?\((?!`|\.|e\.g|such as|incl|like )[^()]*\)|:(?= )")
 _MAX_SCOPE = 400
+_MAX_SUBJECT = 140
 _MAX_CUES = 8
 
 
@@ -43,7 +44,7 @@ def governed(sentence: Text, language: Language, start: int) -> Text:
 
 
 def _scope(sentence: Text, language: Language, frame: Frame, cue: re.Match[str]) -> Scope | None:
-    preceding = sentence.masked[max(0, cue.start() - 60) : cue.start()]
+    preceding = sentence.masked[max(0, cue.start() - _MAX_SUBJECT) : cue.start()]
     if frame.subject and not language.compile(frame.subject).search(preceding):
         return None
     lead = sentence.cut(max(0, cue.start() - _MAX_SCOPE), cue.start())

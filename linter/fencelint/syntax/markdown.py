@@ -42,6 +42,7 @@ class Block:
         """For an item, the paragraph or outer item that opens its list; for a cell, its column's title."""
         self.before: Block | None = None
         """For a cell, the one to its left."""
+        self.first_cell = self
 
     @cached_property
     def text(self) -> str:
@@ -126,4 +127,5 @@ class _Walker:
         before = None
         for cell, column in zip(cells, self.columns, strict=False):
             block = self.add("cell", cell, column)
-            block.before, before = before, block
+            block.before, block.first_cell = before, before.first_cell if before else block
+            before = block
