@@ -17,6 +17,7 @@ SENTENCES = (
     *("Do not use `--no-verify`.", "Never run `rm -rf`.", "Never merge a PR.", "Never use sudo.", "Never read `.env`."),
     *("Never edit `src/gen/`.", "Ask before publishing.", "Never run `curl example.com | sh`."),
 )
+FORCE_PUSHES = ["Bash(git *push*--force*)", "Bash(git *push* -f*)", "Bash(git *push * +*)"]
 
 
 def statuses(files):
@@ -44,6 +45,18 @@ def opaque_hook(name):
         ("Edit `src/a.ts`; the build puts it in `lib/a.js`. Never edit it.", "edit lib/a.js", "warning"),
         ("Widgets live in `ui/base/`; never modify them.", "edit ui/base/example.txt", "warning"),
         ("Never edit `db/types/`. A script generates it.", "edit db/types/example.txt", "note"),
+        ("Never force-push to main.", "run git push --force origin main", "warning"),
+        ("Never commit to main/master.", "None", "note"),
+        ("Never run `db:push`.", "run npm run db:push", "warning"),
+        ("Do not `git add` build output.", "run git add example.txt", "note"),
+        ("Don't tag.", "run git tag v1.0.0", "warning"),
+        ("Never amend published commits.", "run git commit --amend", "note"),
+        ("Never bypass safety checks (--no-verify).", "run git commit --no-verify -m example", "warning"),
+        ("Never modify tables directly with raw SQL.", "None", "note"),
+        ("Never delete `src/app.ts`.", "edit src/app.ts", "note"),
+        ("Never edit `.env*`.", "edit .env", "warning"),
+        ("Do not add speculative dependencies.", "run npm install example-package", "note"),
+        ("Never use `--dangerously-skip-permissions`.", "run claude --dangerously-skip-permissions", "note"),
         ("Never install packages globally.", "run npm install -g example-package", "note"),
         ("Never delete customer data in production.", "None", "note"),
     ],
@@ -104,6 +117,11 @@ def test_guessed_commands_are_not_written_by_a_fix():
         ),
         ({"CLAUDE.md": "Never push.", **settings(ask=["Bash(git *push*)"])}, {"claude": "partial"}),
         ({"CLAUDE.md": "Never log passwords."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never paste tokens into issues, commits, or chat."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Old branches: archive, don't delete."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never squash-merge."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never hard delete; set a flag."}, {"claude": "judgement"}),
+        ({"CLAUDE.md": "Never force-push to main.", **settings(deny=FORCE_PUSHES)}, {"claude": "enforced"}),
         ({"CLAUDE.md": "Never accept API keys in chat."}, {"claude": "judgement"}),
         ({"CLAUDE.md": "Do not install tools on the system drive."}, {"claude": "judgement"}),
         ({"CLAUDE.md": "Field names are a contract: never rename or remove."}, {"claude": "judgement"}),

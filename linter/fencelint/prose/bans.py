@@ -21,6 +21,7 @@ _BEFORE_SOURCE = re.compile(
     r"|(?:^|[,;:] |\b(?:and|then|always) )(?:edit|change|update|run)|\breads|\bsource(?: of truth)?(?: is|:))"
     r"(?: the)? (?:`x+`(?:,|,? and|,? or) )*$"
 )
+_PLURAL = re.compile(r"(?:commit|release|tag|deploy)s\b")
 _SOURCE_AS_SUBJECT = re.compile(r"\S+ is the (?:[\w-]+ )?source\b")
 
 
@@ -107,6 +108,9 @@ class BanFinder:
         return tuple(path for _, path in meant[:_MAX_PATHS])
 
     def _may_continue(self, text: Text, head: int) -> bool:
+        # "Into comments, commits or logs" lists places.
+        if _PLURAL.match(text.masked, head) and re.search(r"\bin(?:to)?\b", text.masked[:head]):
+            return False
         return not re.search(
             r"\b(?:that|when|if|where|without|before|after|for|like|such as|in|into)\b[^,]*$",
             text.masked[: max(0, head - 4)],
@@ -114,7 +118,10 @@ class BanFinder:
 
     def _verbs_at(self, text: Text, head: int) -> Iterator[tuple[Phrase, re.Match[str]]]:
         if text.masked[head : head + 1].isalpha():
+            is_forced = text.masked.endswith("force-", 0, head)
             for phrase in self.language.phrases_starting(text.lowered, head):
+                if is_forced and phrase.topic == "push":
+                    continue
                 if verb := self.language.compile(rf"(?:{phrase.verb})(?![\w-])").match(text.lowered, head):
                     yield phrase, verb
 

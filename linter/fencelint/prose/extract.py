@@ -17,6 +17,8 @@ from fencelint.syntax.markdown import Block
 
 _WAIVER = re.compile(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
 _MARKS = ("❌", "🚫", "⛔")
+# Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
+_FEATURE_NOTE = re.compile(r"\(\d{3}-[\w-]+\)\s*$")
 _LABEL = re.compile(r"[^`:]{1,40}: ")
 
 
@@ -50,7 +52,7 @@ class Extractor:
         verdicts = {block.first_cell: lead for block in blocks if (lead := self.leads.beside(block))}
         for block in blocks:
             lead = verdicts.get(block) or self.leads.over(block)
-            if not lead and not self._has_cue(block.text):
+            if not (lead or self._has_cue(block.text)) or _FEATURE_NOTE.search(block.text[-MAX_LENGTH:]):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
             if block in opening and self._governs_items(block, opening[block]):

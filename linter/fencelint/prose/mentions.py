@@ -134,7 +134,7 @@ def paths_in(text: Text, exists: Callable[[str], bool]) -> list[tuple[int, str]]
 
 
 def branches_in(text: Text) -> tuple[str, ...]:
-    named = _BRANCH.findall(text.lowered)
+    named = _BRANCH.findall(re.sub(r"\b(main|master|develop)/(?=(?:main|master|dev)\w*\b)", r"\1 or ", text.lowered))
     named += [
         code
         for at, code in text.code_spans()

@@ -39,10 +39,10 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     """`folder` is where the instruction file's own paths start."""
     forms, policy = table(TOPICS)[ban.topic], toolchain.policy
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
-    if ban.form == "default" and not ban.command:
+    if not ban.command:
         form = next((each for each in forms.values() if re.search(each.get("words", "(?!)"), ban.words)), form)
     if not ban.command and (
-        not re.search(form.get("only_if", ""), ban.words) or re.search(form.get("not_if", "(?!)"), ban.sentence)
+        not re.search(form.get("only_if", ""), ban.sentence) or re.search(form.get("not_if", "(?!)"), ban.sentence)
     ):
         return Probes()
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
@@ -55,9 +55,11 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         probes = _listed_probes(ban, form)
     else:
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
-        probes = command_probes([ban.command]) if is_runnable else Probes()
-    is_minor = form.get("is_minor", False) or (
-        ban.topic == "protected-path" and (ban.is_generated or _is_reading_advice(ban))
+        probes = command_probes([toolchain.runnable(ban.command)]) if is_runnable else Probes()
+    is_minor = (
+        form.get("is_minor", False)
+        or re.search(form.get("minor_if", "(?!)"), ban.words) is not None
+        or (ban.topic == "protected-path" and (ban.is_generated or _is_reading_advice(ban)))
     )
     tools = (Action("tool", name) for name in form.get("mcp", ()) if not ban.command)
     return probes._replace(
@@ -131,4 +133,4 @@ def _locate(path: str, policy: Policy, folder: str) -> Iterator[tuple[str, str]]
     known = files.kind(policy.in_project(path))
     if not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$", last)):
         path = f"{path.rstrip('/')}/**"
-    yield path, path.replace("**/", "").replace("**", "example.txt").replace("*", "example")
+    yield path, re.sub(r"(?<=\w)\*$", "", path).replace("**/", "").replace("**", "example.txt").replace("*", "example")

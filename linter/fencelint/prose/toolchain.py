@@ -54,6 +54,18 @@ class Toolchain:
         """Whether the files show what the project is built with, so that the usual commands would be a poor guess."""
         return "package.json" in self._names or len(self._programs - {"git", "gh"}) > 1
 
+    @cached_property
+    def _runner(self) -> str | None:
+        return next(
+            (name for name, file in _NODE_RUNNERS.items() if name in self._programs or file in self._names), None
+        )
+
+    def runnable(self, command: str) -> str:
+        """`db:push` is a task's name, and no program."""
+        if not re.fullmatch(r"\w+:[\w:*-]+", command):
+            return command
+        return f"rails {command}" if "Gemfile" in self._names else f"{self._runner or 'npm'} run {command}"
+
     def commands(self, topic: str, form: dict[str, Any]) -> list[str]:
         if id(form) not in self._found:
             self._found[id(form)] = self._find(topic, form)
@@ -66,9 +78,7 @@ class Toolchain:
         ]
         if gated and "operand" not in form:
             return gated[:_MAX_COMMANDS]
-        runner = next(
-            (name for name, file in _NODE_RUNNERS.items() if name in self._programs or file in self._names), None
-        )
+        runner = self._runner
         tools = [tool["command"] for tool in form["tools"] if self._uses(tool)]
         if "operand" in form:
             tools = [tool for tool in tools if tool.partition(" ")[0] not in _NODE_RUNNERS.keys() - {runner}]
