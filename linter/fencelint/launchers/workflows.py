@@ -52,8 +52,11 @@ def _arguments(node: Node) -> list[Node]:
 def _claude_action(step: Node, read: _Reader) -> Start:
     inputs = step.get("with")
     words = _arguments(inputs.get("claude_args"))
+    # Version 1 dropped these inputs. A commit hash does not show its version, so the inputs in use decide.
+    version = step.get("uses").text.partition("@")[2]
+    is_current = re.match(r"v[1-9]|main$", version) or (re.fullmatch(r"\w{40}", version) and inputs.get("claude_args"))
     for name, flag in (("allowed_tools", "--allowedTools"), ("disallowed_tools", "--disallowedTools")):
-        words += [Node(flag, inputs.span), inputs.get(name)] if inputs.get(name) else []
+        words += [Node(flag, inputs.span), inputs.get(name)] if inputs.get(name) and not is_current else []
     settings = inputs.get("settings")
     settings = json_setting(Node(_blank_expressions(settings.text), settings.span), read)
     return Start("claude", step.get("uses").span, claude_layer(words, settings, read))
