@@ -9,8 +9,9 @@ def evidence_of(standings: list[Standing]) -> tuple[Label, ...]:
 
 def remedy_of(standings: list[Standing]) -> tuple[str, Fix | None]:
     """The advice for several bans of one agent, and the edits that follow it."""
-    advice = list(dict.fromkeys(map(_advice, standings)))
-    remedies = [remedy for standing in standings if (remedy := standing.remedy[0]) and not standing.probes.is_guess]
+    known = [standing for standing in standings if standing.probes.plain and not standing.probes.is_guess]
+    advice = list(dict.fromkeys(map(_advice, known or standings)))
+    remedies = [remedy for standing in known if (remedy := standing.remedy[0])]
     edits = tuple(edit for remedy in remedies for edit in remedy.edits)
     return "; ".join(advice), Fix(edits, all(remedy.is_safe for remedy in remedies)) if edits else None
 

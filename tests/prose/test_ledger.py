@@ -59,11 +59,53 @@ def opaque_hook(name):
         ("Never use `--dangerously-skip-permissions`.", "run claude --dangerously-skip-permissions", "note"),
         ("Never install packages globally.", "run npm install -g example-package", "note"),
         ("Never delete customer data in production.", "None", "note"),
+        ("Do not create or switch branches unless asked.", "run git switch example", "note"),
     ],
 )
 def test_the_witness_is_what_the_rule_means(sentence, witness, level):
     [finding] = findings({"CLAUDE.md": sentence}, "prose")
     assert (str(finding.witness), finding.level) == (witness, level)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Don't add a dependency just to format a date.",
+        "Never open a PR against `main`.",
+        "Never put secrets in errors.",
+    ],
+)
+def test_a_rule_that_no_probe_fits_is_a_matter_of_judgement(sentence):
+    assert statuses({"CLAUDE.md": sentence}) == [{"claude": "judgement"}]
+
+
+def test_what_a_project_lacks_is_no_ban():
+    assert statuses({"CLAUDE.md": "A small image: no `sudo` binary, no `rm` alias."}) == []
+
+
+@pytest.mark.parametrize(("ignored", "status"), [(".env.local", "guarded"), ("dist", "unenforced")])
+def test_the_env_file_that_a_rule_about_secrets_names_may_be_ignored(ignored, status):
+    files = {"CLAUDE.md": "Never commit secrets — they go in `.env.local`.", ".gitignore": ignored}
+    assert statuses(files) == [{"claude": status}]
+
+
+def test_a_family_of_scripts_is_not_taken_for_one():
+    text = "Run `npm run migrate:<name>` or `npm run migrate:up`.\n\nNever run migrations."
+    [finding] = findings({"CLAUDE.md": text, "package.json": "{}"}, "prose")
+    assert finding.remedy == 'add "Bash(npm run migrate:up *)" to permissions.deny in .claude/settings.json'
+
+
+def test_a_guess_is_left_out_beside_a_real_remedy():
+    [finding] = findings({"CLAUDE.md": "Never deploy or run migrations."}, "prose")
+    assert finding.remedy.startswith("name the commands")
+    [finding] = findings({"CLAUDE.md": "Never deploy to production or use sudo."}, "prose")
+    assert finding.remedy == 'add "Bash(sudo *)" to permissions.deny in .claude/settings.json'
+
+
+@pytest.mark.parametrize(("gap", "repeats"), [(" ", 0), ("\n\n", 1)])
+def test_only_another_line_counts_as_a_repeat(gap, repeats):
+    [finding] = findings({"CLAUDE.md": f"Never use sudo.{gap}Do not run `sudo`."}, "prose")
+    assert len(finding.related) == repeats
 
 
 def test_the_source_of_a_generated_file_is_not_protected():

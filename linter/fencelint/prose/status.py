@@ -108,6 +108,7 @@ class Standing:
         ]
         if "ignore" in probes.local:
             paths = [path for path in ban.paths if not path.endswith((".example", ".sample"))]
+            paths = paths or re.findall(r"`(\.env(?!\.example|\.sample)[\w.]*)`", ban.sentence)
             paths = paths or [".env"] * bool(re.search(r"env(ironment)? files?", ban.words))
             controls.append(
                 outside.ignoring([posixpath.normpath(self.policy.in_project(p)) + "/" * p.endswith("/") for p in paths])

@@ -85,7 +85,9 @@ class Toolchain:
         tools = [f"npx {tool}" if tool.startswith(_THROUGH_NPX) else tool for tool in tools]
         names = list(package_json(self.policy.files, self.policy.folder).get("scripts").entries)
         names += [
-            command.split()[2] for command in self._shown if command.startswith(f"{runner} run ") and "*" not in command
+            command.split()[2]
+            for command in self._shown
+            if re.match(rf"{runner} run \S*\w(?: |$)", command) and "*" not in command
         ]
         scripts = [
             f"{runner} run {name}" for name in dict.fromkeys(names) if re.match(form.get("scripts", "(?!)"), name)

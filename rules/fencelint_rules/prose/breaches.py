@@ -34,7 +34,9 @@ def _breaches(project: Project) -> Iterator[_Breach]:
             breach = _Breach(entry)
             for standing in dict.fromkeys(standings):
                 if standing in owners:
-                    owners[standing].repeats.append(entry)
+                    first = owners[standing].entry.rule.span
+                    is_same_line = (first.source, first.line) == (entry.rule.span.source, entry.rule.span.line)
+                    owners[standing].repeats += [entry] * (not is_same_line)
                 elif standing.status in _LEVELS and standing not in waived:
                     owners[standing] = breach
                     breach.standings.append(standing)
