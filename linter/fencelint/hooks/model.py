@@ -43,6 +43,10 @@ _PLAIN_TOOLS = {
     "test",
     "true",
 }
+_HARM = (
+    r"(?i)\brm\b|push|force|reset|sudo|\.env|secret|credential|token|\bprod|deploy|\bdrop\b|curl"
+    r"|publish|destr[ou]|delet|danger|protect|sensitive|secur|safe|no-verify|\bmain\b|\bmaster\b"
+)
 _NO_GUARD = re.compile(
     r"(?<![a-z])(?:log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event)", re.I
 )
@@ -225,6 +229,11 @@ class Hook:
             and not self._reading[1]
             and bool(re.search(r"block|guard|deny|protect|safe|(?<![a-z])gate", self.command.text))
         )
+
+    @property
+    def is_about_safety(self) -> bool:
+        """Whether it may guard against harm, and not only keep a convention."""
+        return not self._reading[1] or self.mentions(_HARM)
 
     def concerns(self, subject: str) -> bool:
         """Whether it visibly refuses calls such as this one, or is out of sight and named for refusing them."""
