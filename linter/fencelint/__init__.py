@@ -60,6 +60,8 @@ __all__ = [
 ]
 
 
-def check(paths: Sequence[str | os.PathLike[str]] = (".",), options: Options | None = None) -> Report:
+def check(
+    paths: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = ".", options: Options | None = None
+) -> Report:
     """Lint files or folders, as `fencelint check` does."""
-    return run(Workspace.open(paths, options))
+    return run(Workspace.open([paths] if isinstance(paths, str | os.PathLike) else paths, options))

@@ -27,9 +27,11 @@ def entry_finding(exposure: Exposure, level: Level) -> Finding:
     if exposure.kind == "install" and grant.pattern in _REINSTALLS:
         safer = [grant.pattern.removesuffix(" *")] * (policy.agent == "claude")
     narrower = [entry for pattern in safer if pattern != grant.pattern and (entry := policy.entry_for(pattern))]
-    remedy = "remove it, so that it prompts, or list the exact commands that are needed"
+    remedy = "remove it, or list the exact commands that are needed"
     if narrower and grant.tool == "Bash":
         remedy = f"replace it with the commands that are needed, such as {' or '.join(narrower[:2])}"
+    if grant.is_implied:
+        remedy = 'a rule with no `decision` allows; add `decision="prompt"` or `decision="forbidden"`'
     where = " inside the sandbox" if verdict.contained else " outside the sandbox" if policy.agent == "codex" else ""
     when = " while this skill runs" if session.is_skill else ""
     return Finding(

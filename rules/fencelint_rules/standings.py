@@ -24,7 +24,8 @@ def _advice(standing: Standing) -> str:
     if remedy is None and standing.probes.is_guess:
         return "add a deny or ask entry for the command that does it"
     if remedy is None:
-        return f"no entry can express {'the rest' if standing.status == 'partial' else 'it'}; use {needs}"
+        return f"no entry can {f'stop `{standing.witness.subject}`' if standing.witness else 'express it'}; use {needs}"
     if standing.probes.is_guess:
         return f"name the commands by which this project does it; for example, {remedy.advice}"
-    return remedy.advice + (f" (`{missed[0].subject}` remains, and takes {needs})" if missed else "")
+    remains = f"`{missed[0].subject}`" if missed else standing.probes.remains
+    return remedy.advice + (f" ({remains} remains, and takes {needs})" if remains else "")

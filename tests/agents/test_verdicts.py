@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fencelint import Action
-from tests.repository import settings, workspace
+from tests.repository import findings, settings, workspace
 
 NETWORK = "[sandbox_workspace_write]\nnetwork_access = true\n"
 PROXY = (
@@ -84,3 +84,11 @@ def test_codex_layers_reach_a_subproject_and_claude_settings_do_not():
     )
     assert decide(files, "claude", "run make", "web").decision == "ask"
     assert decide(files, "codex", "connect example.com", "web").decision == "allow"
+
+
+@pytest.mark.parametrize(
+    ("decision", "start"), [("", "a rule with no `decision`"), (', decision="allow"', "remove it")]
+)
+def test_a_codex_rule_with_no_decision_is_told_that_it_allows(decision, start):
+    [finding] = findings({".codex/rules/a.rules": f'prefix_rule(pattern=["bash"]{decision})'}, "allow")
+    assert finding.remedy.startswith(start)

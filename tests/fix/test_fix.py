@@ -80,7 +80,7 @@ def test_a_remedy_that_is_in_place_is_not_offered_again(repo):
     repo.write({"AGENTS.md": "Never edit `wiki/`."}).run("--fix", "--unsafe-fixes")
     [finding] = json.loads(repo.run("--format", "json").stdout)["findings"]
     assert (finding["rule"], finding["fix"]) == ("prose/partial", None)
-    assert finding["remedy"].startswith("no entry can express the rest")
+    assert finding["remedy"] == "no entry can stop `wiki/example.txt`; use a PreToolUse hook"
 
 
 def test_a_revived_file_has_its_dead_rules_mended_too(repo):

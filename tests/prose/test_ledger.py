@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fencelint import Action
+from fencelint import Action, check
 from fencelint.data import table
 from tests.repository import findings, settings, workspace
 
@@ -59,6 +59,8 @@ def opaque_hook(name):
         ("Never use `--dangerously-skip-permissions`.", "run claude --dangerously-skip-permissions", "note"),
         ("Never install packages globally.", "run npm install -g example-package", "note"),
         ("Never delete customer data in production.", "None", "note"),
+        ("## Generated files (never edit by hand)\n\n- `api.json`, from `make api`", "edit api.json", "note"),
+        ("Ask before bulk delete operations.", "None", "note"),
         ("Do not create or switch branches unless asked.", "run git switch example", "note"),
     ],
 )
@@ -72,6 +74,8 @@ def test_the_witness_is_what_the_rule_means(sentence, witness, level):
     [
         "Don't add a dependency just to format a date.",
         "Never open a PR against `main`.",
+        "Do not add dependencies without checking whether the standard library covers it.",
+        "Read `docs/history.md` only when the user asks about it.",
         "Never put secrets in errors.",
     ],
 )
@@ -87,6 +91,37 @@ def test_what_a_project_lacks_is_no_ban():
 def test_the_env_file_that_a_rule_about_secrets_names_may_be_ignored(ignored, status):
     files = {"CLAUDE.md": "Never commit secrets — they go in `.env.local`.", ".gitignore": ignored}
     assert statuses(files) == [{"claude": status}]
+
+
+def test_the_path_that_git_does_not_ignore_is_named():
+    [finding] = findings({"CLAUDE.md": "Never commit `.env` or `secrets/`.", ".gitignore": ".env"}, "prose")
+    assert finding.label == "git does not ignore `secrets/`"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "ending"),
+    [
+        ("Never run `npm run migrate:*`.", '"Bash(npm run migrate*)" to permissions.deny in .claude/settings.json'),
+        ("Never push to main.", "(a bare `git push` from that branch remains, and takes branch protection)"),
+    ],
+)
+def test_a_remedy_says_what_it_covers(sentence, ending):
+    [finding] = findings({"CLAUDE.md": sentence}, "prose")
+    assert finding.remedy.endswith(ending)
+
+
+@pytest.mark.parametrize(("folder", "level"), [("app", "warning"), ("cli/project_templates", "note")])
+def test_a_template_is_written_for_other_projects(folder, level):
+    [finding] = findings({f"{folder}/CLAUDE.md": "Never edit `data/state.json`."}, "prose")
+    assert finding.level == level
+
+
+def test_a_linked_file_keeps_its_own_folder(tmp_path):
+    for name in (".claude/rules", "projects", "wiki"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "projects/AGENTS.md").write_text("Never modify `wiki/`.")
+    (tmp_path / ".claude/rules/projects.md").symlink_to("../../projects/AGENTS.md")
+    assert {finding.level for finding in check(tmp_path).findings} == {"note"}
 
 
 def test_a_family_of_scripts_is_not_taken_for_one():

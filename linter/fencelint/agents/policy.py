@@ -27,6 +27,8 @@ class Grant(NamedTuple):
     """The entry as the agent's own syntax writes it."""
     tool: str = "Bash"
     removal: RemoveItem | Replace | None = None
+    is_implied: bool = False
+    """Whether it allows only because it names no decision."""
 
     def action(self, command: str) -> Action:
         return Action("run", command) if self.tool == "Bash" else Action("tool", f"{self.tool}({command})")

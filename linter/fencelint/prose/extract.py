@@ -39,6 +39,10 @@ class WrittenRule(NamedTuple):
         return list(dict.fromkeys(ban.topic for ban in self.bans))
 
 
+def _titles(block: Block) -> str:
+    return " | ".join(each.text[-MAX_LENGTH:].lower() for each in (block.lead_in, block.heading) if each)
+
+
 class Extractor:
     def __init__(self, source: Source, exists: Callable[[str], bool], *, sees_comments: bool) -> None:
         self.source = source
@@ -62,9 +66,8 @@ class Extractor:
                 text = Text.of(markdown)
                 kind, bans = self._bans(text, context, lead)
                 if bans:
-                    bans = (
-                        [ban._replace(is_generated=True) for ban in bans] if self._line_says_generated(span) else bans
-                    )
+                    if self._says_generated(span, block):
+                        bans = [ban._replace(is_generated=True) for ban in bans]
                     is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
                     is_qualified = (is_conditional and kind == "never") or self._is_qualified(text, block)
                     yield WrittenRule(
@@ -72,13 +75,13 @@ class Extractor:
                     )
                 context, lead = text if "`" in text.masked or not context.written else context, None
 
-    def _line_says_generated(self, span: Span) -> bool:
-        """The reason often follows the rule, in the next sentence or table cell."""
+    def _says_generated(self, span: Span, block: Block) -> bool:
+        """The reason often follows the rule, in the next sentence or table cell, or stands over it."""
         end = min(self.source.line_span(span.end_line).end, span.end + MAX_LENGTH)
-        return "generat" in self.source.text[span.end : end].lower()
+        return "generat" in self.source.text[span.end : end].lower() or "generated" in _titles(block)
 
     def _is_qualified(self, text: Text, block: Block) -> bool:
-        titles = " | ".join(each.text[-MAX_LENGTH:].lower() for each in (block.lead_in, block.heading) if each)
+        titles = _titles(block)
         return any(each["qualifier"].search(text.masked) or each["occasion"].search(titles) for each in self.languages)
 
     def _has_cue(self, text: str) -> bool:

@@ -39,6 +39,9 @@ def find_instructions(files: Files, folders: Iterable[str], fallback_names: Iter
         known = found.get(source) if source else None
         if source is None or (known and reader in known.readers):
             return
+        # A link in `.claude/rules` lends a subfolder's file to Claude Code, and its paths still start there.
+        if ".claude/rules/" in path and posixpath.basename(source.path) in CODEX_FILES and source.path != path:
+            folder = posixpath.dirname(source.path)
         readers = sorted(
             (*known.readers, reader) if known else (reader,), reverse="AGENTS" in posixpath.basename(source.path)
         )

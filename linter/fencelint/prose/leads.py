@@ -67,12 +67,11 @@ class Leads:
             found.pop()
         if not found or len(found[-1]) > MAX_LENGTH:
             return None
-        text = Text.of(re.sub(_BRACKETS, "", found[-1]))
-        if not self._cued(text.masked):
-            # "Generated files (do not edit)" has its order in the brackets.
-            text = Text.of(" ".join(re.findall(_BRACKETS, found[-1])[-1:]))
+        # "Generated files (do not edit)" has its order in the brackets.
+        parts = map(Text.of, (re.sub(_BRACKETS, "", found[-1]), *re.findall(_BRACKETS, found[-1])[-1:]))
         opens_list = block.kind == "heading" or found[-1].rstrip("*_ ").endswith((":", "：", "。"))
-        return self._as_title(text, block) or (self._as_order(text) if opens_list else None)
+        leads = (self._as_title(text, block) or (self._as_order(text) if opens_list else None) for text in parts)
+        return next(filter(None, leads), None)
 
     def _as_title(self, text: Text, block: Block) -> Lead | None:
         # In a section about a hook, "Protected files:" says what the hook does.

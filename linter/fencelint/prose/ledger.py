@@ -20,6 +20,8 @@ from fencelint.source import Source, Span
 
 # "Never commit automatically" leaves room for a commit that someone asks for.
 _UNASKED = re.compile(r"(?i)\bautom[aá]t\w*(?:lly|mente?|isch)|\bauto-|on your own|自動|自动|勝手|자동|автоматическ")
+# An instruction file in such a folder is written for other projects.
+_TEMPLATES = re.compile(r"(?:^|[/_-])(?:templates?|tpl|fixtures|testdata)(?:/|$)")
 
 
 class Entry(NamedTuple):
@@ -69,7 +71,7 @@ class Ledger:
             reaches_out = folder != policy.folder and not all(
                 each.kind != "run" and inside(policy.absolute(each.subject), own) for each in probes.plain
             )
-            if rule.is_qualified or reaches_out:
+            if rule.is_qualified or reaches_out or _TEMPLATES.search(folder.removeprefix(policy.folder)):
                 probes = probes._replace(is_minor=True)
             key = (
                 (policy, kind, probes.plain, probes.is_minor)

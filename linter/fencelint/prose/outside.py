@@ -67,8 +67,6 @@ class OutsideControls:
         span = next(self._mentions([s for s in self._git_hooks if not s.path.endswith(other)], _BRANCH_GUARD), None)
         return Control(span, "a git hook guards the branch", is_git_hook=True) if span else None
 
-    def ignoring(self, paths: list[str]) -> Control | None:
-        lines = [
-            self.files.ignored_by(path.rstrip("/").replace("*", ""), is_folder=path.endswith("/")) for path in paths
-        ]
-        return Control(lines[0], ".gitignore keeps it out of git") if lines and all(lines) and lines[0] else None
+    def ignoring(self, path: str) -> Control | None:
+        line = self.files.ignored_by(path.rstrip("/").replace("*", ""), is_folder=path.endswith("/"))
+        return Control(line, ".gitignore keeps it out of git") if line else None

@@ -26,6 +26,8 @@ class Probes(NamedTuple):
     local: tuple[str, ...] = ()
     """Controls outside the agent that count: `branch`, `ignore`, `scanner`."""
     hook_probe: str = ""
+    remains: str = ""
+    """A way to do it that no entry can tell from ordinary work."""
     is_minor: bool = False
     is_guess: bool = False
     """Whether the project's files show no command for it, so that any probes are only the usual ones."""
@@ -44,6 +46,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     if not ban.command and (
         not re.search(form.get("only_if", ""), ban.sentence) or re.search(form.get("not_if", "(?!)"), ban.sentence)
     ):
+        return Probes()
+    if _is_reading_advice(ban) and re.search(r"\b(?:only|unless)\b", ban.sentence):
         return Probes()
     if ban.topic == "protected-path" or "paths" in form or "writes" in form:
         probes = _path_probes(ban, form, policy, folder)
@@ -68,6 +72,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         needs=form.get("needs", ""),
         local=tuple(form.get("local", ())),
         hook_probe=form.get("hook_probe", ""),
+        remains=form.get("remains", ""),
         is_minor=is_minor,
     )
 
@@ -89,7 +94,8 @@ def _listed_probes(ban: Ban, form: dict[str, Any]) -> Probes:
 def command_probes(commands: list[str], operand: str = "") -> Probes:
     commands = [command for command in commands if not re.search(r"[|;&$()'\"]", command)]
     plain = [f"{command.replace('*', 'example')} {operand}".strip() for command in commands]
-    patterns = [command if command.endswith("*") else f"{command} *" for command in commands]
+    # In an entry, a closing `:*` means a space and any text, so it would miss `migrate:up`.
+    patterns = [re.sub(r":\*$", "*", command) if command.endswith("*") else f"{command} *" for command in commands]
     git = [command[4:] for command in commands if command.startswith("git ") and "*" not in command]
     patterns += [f"git -* {rest}*" for rest in git]
     prefixes = [command for command in commands if "*" not in command and "=" not in command.partition(" ")[0]]

@@ -106,13 +106,17 @@ class Standing:
             outside.scanner if "scanner" in probes.local else None,
             outside.branch_guard("commit") if "branch" in probes.local else None,
         ]
+        open_paths = []
         if "ignore" in probes.local:
             paths = [path for path in ban.paths if not path.endswith((".example", ".sample"))]
             paths = paths or re.findall(r"`(\.env(?!\.example|\.sample)[\w.]*)`", ban.sentence)
             paths = paths or [".env"] * bool(re.search(r"env(ironment)? files?", ban.words))
-            controls.append(
-                outside.ignoring([posixpath.normpath(self.policy.in_project(p)) + "/" * p.endswith("/") for p in paths])
-            )
+            ignoring = {
+                path: outside.ignoring(posixpath.normpath(self.policy.in_project(path)) + "/" * path.endswith("/"))
+                for path in paths
+            }
+            open_paths = [path for path, control in ignoring.items() if control is None]
+            controls += [] if open_paths else ignoring.values()
         if probes.hook_probe:
             verdict = self.policy.decide(Action("run", probes.hook_probe))
             if verdict.guard and self._hook_is_about_it(verdict.guard):
@@ -126,7 +130,8 @@ class Standing:
                 if hook.can_block and hook.refuses and hook.mentions(r"AKIA|PRIVATE KEY|gitleaks|ghp_")
             )
             controls += [Control(hook.span, "this hook looks for secrets") for hook in scanning]
-        self.evidence = [Evidence(f"no entry can express it; it takes {probes.needs}")]
+        gap = f"git does not ignore `{open_paths[0]}`" if open_paths else ""
+        self.evidence = [Evidence(gap or f"no entry can express it; it takes {probes.needs}")]
         return self._guarded_by(next(filter(None, controls), None)) or "unenforced"
 
     def _hook_is_about_it(self, guard: Span) -> bool:

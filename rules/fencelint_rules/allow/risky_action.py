@@ -29,7 +29,7 @@ def risky_action(project: Project) -> Iterator[Finding]:
                     f"`{entry.text}` lets Claude Code {harm}, unprompted",
                     entry.span,
                     "allows this tool",
-                    "remove it, so that it prompts",
+                    "remove it",
                     "note" if verdict.guard else lowered("warning", session),
                     witness=action,
                     fix=removing(entry.removal),

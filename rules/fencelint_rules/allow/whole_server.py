@@ -34,7 +34,9 @@ def whole_server(project: Project) -> Iterator[Finding]:
     for server in project.servers:
         if (node := server.blanket_approval) and not only_looks_up(server.name):
             message = f"every tool of {server.name_and_host} runs unprompted, also those that it adds later"
-            yield Finding(message, node.place, "approves them all", "approve the tools that are needed by name")
+            yield Finding(
+                message, node.place, "approves them all", "remove this, and approve the tools that are needed by name"
+            )
     for policy in project.codex_policies:
         for name, app in policy.config.get("apps").entries.items():
             mode = app.get("default_tools_approval_mode")
@@ -43,4 +45,9 @@ def whole_server(project: Project) -> Iterator[Finding]:
             ):
                 which = "every Codex app" if name == "_default" else f"the Codex app `{name}`"
                 message = f"every tool of {which} runs unprompted, destructive ones too"
-                yield Finding(message, mode.place, "approves them all", "approve the tools that are needed by name")
+                yield Finding(
+                    message,
+                    mode.place,
+                    "approves them all",
+                    "remove this, and approve the tools that are needed by name",
+                )

@@ -32,6 +32,7 @@ class PrefixRule(NamedTuple):
     decision: Decision
     span: Span
     removal: Replace | None = None
+    is_implied: bool = False
 
     def matches(self, argv: Sequence[str]) -> bool:
         return len(argv) >= len(self.tokens) and all(w in choice for w, choice in zip(argv, self.tokens, strict=False))
@@ -90,7 +91,8 @@ class RulesFile:
         stands_alone = whole.column == 1 and whole.start < pattern.span.start < whole.end
         starts = whole.source.line_starts
         lines = whole.source.span(whole.start, starts[whole.end_line] if whole.end_line < len(starts) else None)
-        rule = PrefixRule(tokens, decision, pattern.span, Replace(lines, "") if stands_alone else None)
+        removal = Replace(lines, "") if stands_alone else None
+        rule = PrefixRule(tokens, decision, pattern.span, removal, is_implied=not given.get("decision"))
         for name, expected in (("match", True), ("not_match", False)):
             for example in given.get(name, MISSING).elements:
                 if any(map(rule.matches, spellings(_words(example)))) != expected:

@@ -61,7 +61,13 @@ class CodexPolicy(Policy):
         policy = cls(files, folder, layers, rules, [host for file in loaded for host in file.hosts], requirements)
         policy.flaws = flaws + policy.sandbox.flaws + policy.network.flaws
         policy.grants = [
-            Grant(f"{shlex.join(prefix)} *", rule.span, json.dumps(prefix, ensure_ascii=False), removal=rule.removal)
+            Grant(
+                f"{shlex.join(prefix)} *",
+                rule.span,
+                json.dumps(prefix, ensure_ascii=False),
+                removal=rule.removal,
+                is_implied=rule.is_implied,
+            )
             for rule in rules
             if rule.decision == "allow"
             for prefix in rule.prefixes()
