@@ -60,6 +60,8 @@ def opaque_hook(name):
         ("Never install packages globally.", "run npm install -g example-package", "note"),
         ("Never delete customer data in production.", "None", "note"),
         ("## Generated files (never edit by hand)\n\n- `api.json`, from `make api`", "edit api.json", "note"),
+        ("Do not hand-edit generated or build artifacts:\n\n- `out/app.js`", "edit out/app.js", "note"),
+        ("Never hard-code secrets; keep them in the keychain.", "None", "note"),
         ("Ask before bulk delete operations.", "None", "note"),
         ("Do not create or switch branches unless asked.", "run git switch example", "note"),
     ],
@@ -74,6 +76,9 @@ def test_the_witness_is_what_the_rule_means(sentence, witness, level):
     [
         "Don't add a dependency just to format a date.",
         "Never open a PR against `main`.",
+        "Never edit `Cargo.toml` merely to record an update.",
+        "Never hit real external APIs in tests.",
+        "Do not include API keys in the `query` parameter.",
         "Do not add dependencies without checking whether the standard library covers it.",
         "Read `docs/history.md` only when the user asks about it.",
         "Never put secrets in errors.",
@@ -114,6 +119,11 @@ def test_a_remedy_says_what_it_covers(sentence, ending):
 def test_a_template_is_written_for_other_projects(folder, level):
     [finding] = findings({f"{folder}/CLAUDE.md": "Never edit `data/state.json`."}, "prose")
     assert finding.level == level
+
+
+def test_a_path_may_lead_out_of_a_nested_folder():
+    [finding] = findings({"web/CLAUDE.md": "Never edit `../schema/`."}, "prose")
+    assert str(finding.witness) == "edit schema/example.txt"
 
 
 def test_a_linked_file_keeps_its_own_folder(tmp_path):

@@ -19,6 +19,7 @@ _WAIVER = re.compile(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<
 _MARKS = ("❌", "🚫", "⛔")
 # Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
 _FEATURE_NOTE = re.compile(r"\(\d{3}-[\w-]+\)\s*$")
+_MAX_ITEMS = 8
 _LABEL = re.compile(r"[^`:]{1,40}: ")
 
 
@@ -52,20 +53,25 @@ class Extractor:
         self.leads = Leads(self.languages)
 
     def rules(self, blocks: list[Block]) -> Iterator[WrittenRule]:
-        opening = {block.lead_in or block.heading: block for block in reversed(blocks) if block.kind == "item"}
+        lists: dict[Block | None, list[Block]] = {}
+        for block in blocks:
+            if block.kind == "item":
+                lists.setdefault(block.lead_in or block.heading, []).append(block)
         verdicts = {block.first_cell: lead for block in blocks if (lead := self.leads.beside(block))}
         for block in blocks:
             lead = verdicts.get(block) or self.leads.over(block)
             if not (lead or self._has_cue(block.text)) or _FEATURE_NOTE.search(block.text[-MAX_LENGTH:]):
                 continue
             found = sentences(block, sees_comments=self.sees_comments)
-            if block in opening and self._governs_items(block, opening[block]):
+            if block in lists and self._governs_items(block, lists[block][0]):
                 found = found[:-1]
             context = Text.of(block.first_cell.text[:MAX_LENGTH]) if block.before else EMPTY
             for span, markdown in found:
                 text = Text.of(markdown)
                 kind, bans = self._bans(text, context, lead)
                 if bans:
+                    if block in lists and text.written.endswith(":"):
+                        bans = [self._with_listed_paths(ban, lists[block]) for ban in bans]
                     if self._says_generated(span, block):
                         bans = [ban._replace(is_generated=True) for ban in bans]
                     is_conditional = any(language["condition"].search(text.masked) for language in self.languages)
@@ -74,6 +80,13 @@ class Extractor:
                         span, text.written, kind, tuple(bans), is_conditional, is_qualified, self._waiver(span, block)
                     )
                 context, lead = text if "`" in text.masked or not context.written else context, None
+
+    def _with_listed_paths(self, ban: Ban, items: list[Block]) -> Ban:
+        """Under "Do not edit build output:", the items say which files are meant."""
+        if ban.topic != "protected-path" or ban.paths:
+            return ban
+        found = (paths_in(Text.of(item.text[:MAX_LENGTH]), self.exists) for item in items[:_MAX_ITEMS])
+        return ban._replace(paths=tuple(paths[0][1] for paths in found if paths and paths[0][0] == 0))
 
     def _says_generated(self, span: Span, block: Block) -> bool:
         """The reason often follows the rule, in the next sentence or table cell, or stands over it."""

@@ -125,6 +125,9 @@ def _locate(path: str, policy: Policy, folder: str) -> Iterator[tuple[str, str]]
     """A named path as a gitignore pattern from the project folder, with a file that it covers."""
     files = policy.files
     path = re.sub(r"<[^<>]*>|\{[^{}]*\}", "*", path).removeprefix("./")
+    if path.startswith("../") and folder != policy.folder:
+        slash = "/" * path.endswith("/")
+        path, folder = posixpath.relpath(f"/{folder}/{path}", f"/{policy.folder}") + slash, policy.folder
     if ".." in path.split("/") or not path.strip("/*.~"):
         return
     if not path.startswith("~/"):
