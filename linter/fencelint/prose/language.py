@@ -1,6 +1,7 @@
 """The phrases of one language. `phrases/README.md` describes the files."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -33,6 +34,19 @@ class Phrase(NamedTuple):
     form: str = "default"
 
 
+class _Index:
+    """Positions in a list, by the plain strings that call for each."""
+
+    def __init__(self, needles: Iterable[tuple[str, ...]]) -> None:
+        self._positions: dict[str, list[int]] = {}
+        for position, each in enumerate(needles):
+            for needle in each:
+                self._positions.setdefault(needle, []).append(position)
+
+    def within(self, text: str) -> list[int]:
+        return sorted({at for needle in self._positions if needle in text for at in self._positions[needle]})
+
+
 class Language:
     def __init__(self, path: str) -> None:
         self._data: dict[str, Any] = table(path)
@@ -43,10 +57,18 @@ class Language:
         self.is_verb_first = self._data["order"] == "verb-first"
         self.frames = [Frame(**frame) for frame in self._data["frames"]]
         self.phrases = [Phrase(**action) for action in self._data["actions"]]
+        self._hints = _Index(frame.hints or ("",) for frame in self.frames)
         self._terms |= {"run": self._data.get("run", "(?!)")}
 
     def has_cue(self, text: str) -> bool:
         return any(map(text.__contains__, self.cues))
+
+    def frames_within(self, text: str) -> list[Frame]:
+        return [self.frames[at] for at in self._hints.within(text)]
+
+    @cached_property
+    def _verbs(self) -> _Index:
+        return _Index(self._stems)
 
     @cached_property
     def _stems(self) -> list[tuple[str, ...]]:
@@ -57,11 +79,7 @@ class Language:
         return [phrase for phrase, stems in zip(self.phrases, self._stems, strict=True) if text.startswith(stems, at)]
 
     def phrases_within(self, text: str) -> list[Phrase]:
-        return [
-            phrase
-            for phrase, stems in zip(self.phrases, self._stems, strict=True)
-            if any(map(text.__contains__, stems))
-        ]
+        return [self.phrases[at] for at in self._verbs.within(text)]
 
     def compile(self, pattern: str) -> re.Pattern[str]:
         """Patterns are compiled on first use: all of them together would cost more than a whole scan."""

@@ -23,9 +23,7 @@ class Scope(NamedTuple):
 
 def scopes(sentence: Text, language: Language) -> Iterator[Scope]:
     claimed: list[tuple[int, int]] = []
-    for frame in language.frames:
-        if frame.hints and not any(map(sentence.masked.__contains__, frame.hints)):
-            continue
+    for frame in language.frames_within(sentence.masked):
         for cue in language.compile(frame.cue).finditer(sentence.masked):
             if len(claimed) == _MAX_CUES or any(start <= cue.start() < end for start, end in claimed):
                 continue

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fencelint.data import table
 from fencelint.source import Source, Span
 
-_KEYWORD = re.compile(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ", re.IGNORECASE)
+_KEYWORD = re.compile(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _VALUE = r"""([^\s"'`\\,;&<>(){}\[\]|]{6,512})"""
 # `NAME=value`, `"name": "value"`, `--name value` and `"--name", "value"`.
@@ -89,7 +89,8 @@ def _in_commands(source: Source) -> Iterator[Secret]:
 
 def _by_name(source: Source) -> Iterator[Secret]:
     text, done = source.text, 0
-    for keyword in _KEYWORD.finditer(text):
+    # Several times faster than a search that ignores case, and every character keeps its offset.
+    for keyword in _KEYWORD.finditer(text.encode("ascii", "replace").lower().decode()):
         if keyword.start() < done:
             continue
         if keyword[0].endswith(" "):
@@ -101,7 +102,10 @@ def _by_name(source: Source) -> Iterator[Secret]:
         if match is None:
             continue
         before = text[max(0, keyword.start() - 60) : keyword.start()]
-        name, value = before[len(before.rstrip(_NAME_CHARACTERS)) :] + keyword[0] + match["tail"], match[3]
+        name, value = (
+            before[len(before.rstrip(_NAME_CHARACTERS)) :] + text[keyword.start() : match.end("tail")],
+            match[3],
+        )
         is_named = _CREDENTIAL_NAME.search(name.lower()) and not _HARMLESS_NAME.search(name.lower())
         if not is_named or not (match["sign"] or name.startswith("--")) or _is_no_literal(value):
             continue
