@@ -159,13 +159,26 @@ def find_servers(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[Serve
         container = next(filter(None, containers), MISSING)
         this_project = root.get("projects", files.absolute(base), "mcpServers")
         for each in (container, container.get("servers"), this_project):
-            yield from _declared(host["name"], each, base, root)
+            yield from _declared(_reader(files, host["name"], path, root), each, base, root)
     for path in files.walk(posixpath.join(folder, ".claude/agents"), ".md"):
         if (source := files.source(path)) and "mcpServers" in source.text:
             with files.checking():
                 inline = front_matter_field(source, "mcpServers")
                 for each in inline.elements or [inline]:
                     yield from _declared("Claude Code", each, base, MISSING)
+
+
+def _reader(files: Files, host: str, path: str, root: Node) -> str:
+    """Several hosts share `.mcp.json`. Outside a plugin, Claude Code reads only its `mcpServers`."""
+    folder, name = posixpath.split(path)
+    # A plugin that a marketplace at the top lists needs no manifest of its own.
+    if (
+        name != ".mcp.json"
+        or root.get("mcpServers")
+        or any(".claude-plugin" in files.names_in(at) for at in (folder, ""))
+    ):
+        return host
+    return "VS Code" if root.get("servers") else "Copilot CLI"
 
 
 def _declared(host: str, container: Node, folder: str, root: Node) -> Iterator[Server]:
