@@ -31,6 +31,7 @@ _LOOK_ALIKES = {
     "experimental_network": "features.network_proxy",
     "sandbox_workspace_write.allowed_domains": "features.network_proxy.domains",
 }
+_HOME_FILES = frozenset((".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile", ".gitconfig", ".tmux.conf"))
 _BOUNDARY_KEYS = ("sandbox_mode", "approval_policy", "default_permissions", "sandbox_workspace_write")
 
 
@@ -55,6 +56,9 @@ def load_layers(files: Files, folder: str, flaws: list[Flaw]) -> list[Layer]:
             with files.checking():
                 root, found = files.once(_read, source)
                 flaws += found
+                if source.in_repository:
+                    flaws += () if _mirrors_home(files, path) else _ignored_in_project(root)
+                    root = _without_user_keys(root)
                 layers.append(Layer(scope, root))
     return layers
 
@@ -77,15 +81,23 @@ def _read(source: Source) -> tuple[Node, list[Flaw]]:
     flaws += _contradictions(root)
     if flaws:
         return MISSING, flaws[:1]
-    if source.in_repository:
-        flaws += _ignored_in_project(root)
-        root = Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
+    read = _without_user_keys(root) if source.in_repository else root
     return root, [
-        *flaws,
-        *stray_keys(root, "Codex", "codex-config", _LOOK_ALIKES),
-        *_under_another_table(root),
-        *_dead_domains(root),
+        *stray_keys(read, "Codex", "codex-config", _LOOK_ALIKES),
+        *_under_another_table(read),
+        *_dead_domains(read),
     ]
+
+
+def _without_user_keys(root: Node) -> Node:
+    return root and Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
+
+
+def _mirrors_home(files: Files, config: str) -> bool:
+    """Dotfiles are linked into a home folder, where every key is read. Any project may have a top `.config`."""
+    folder = posixpath.dirname(posixpath.dirname(config))
+    names = files.names_in(folder)
+    return not _HOME_FILES.isdisjoint(names) or (bool(folder) and ".config" in names)
 
 
 def _proxy_tables(root: Node) -> list[Node]:
