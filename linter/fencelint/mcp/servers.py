@@ -158,8 +158,9 @@ def find_servers(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[Serve
         containers = (root.get(key) if key else root for key in host.get("containers", ["mcpServers"]))
         container = next(filter(None, containers), MISSING)
         this_project = root.get("projects", files.absolute(base), "mcpServers")
+        reader = _reader(files, host["name"], path, root)
         for each in (container, container.get("servers"), this_project):
-            yield from _declared(_reader(files, host["name"], path, root), each, base, root)
+            yield from _declared(reader, each, base, root)
     for path in files.walk(posixpath.join(folder, ".claude/agents"), ".md"):
         if (source := files.source(path)) and "mcpServers" in source.text:
             with files.checking():

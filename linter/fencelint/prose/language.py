@@ -57,7 +57,6 @@ class Language:
         self.is_verb_first = self._data["order"] == "verb-first"
         self.frames = [Frame(**frame) for frame in self._data["frames"]]
         self.phrases = [Phrase(**action) for action in self._data["actions"]]
-        self._hints = _Index(frame.hints or ("",) for frame in self.frames)
         self._terms |= {"run": self._data.get("run", "(?!)")}
 
     def has_cue(self, text: str) -> bool:
@@ -65,6 +64,10 @@ class Language:
 
     def frames_within(self, text: str) -> list[Frame]:
         return [self.frames[at] for at in self._hints.within(text)]
+
+    @cached_property
+    def _hints(self) -> _Index:
+        return _Index(frame.hints or ("",) for frame in self.frames)
 
     @cached_property
     def _verbs(self) -> _Index:

@@ -102,10 +102,8 @@ def _by_name(source: Source) -> Iterator[Secret]:
         if match is None:
             continue
         before = text[max(0, keyword.start() - 60) : keyword.start()]
-        name, value = (
-            before[len(before.rstrip(_NAME_CHARACTERS)) :] + text[keyword.start() : match.end("tail")],
-            match[3],
-        )
+        name = before[len(before.rstrip(_NAME_CHARACTERS)) :] + text[keyword.start() : match.end("tail")]
+        value = match[3]
         is_named = _CREDENTIAL_NAME.search(name.lower()) and not _HARMLESS_NAME.search(name.lower())
         if not is_named or not (match["sign"] or name.startswith("--")) or _is_no_literal(value):
             continue

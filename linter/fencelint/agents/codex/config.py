@@ -54,11 +54,10 @@ def load_layers(files: Files, folder: str, flaws: list[Flaw]) -> list[Layer]:
     for scope, path in [*places, ("managed", "/etc/codex/managed_config.toml")]:
         if source := files.source(path):
             with files.checking():
-                root, found = files.once(_read, source)
+                root, found, user_only = files.once(_read, source)
                 flaws += found
-                if source.in_repository:
-                    flaws += () if _mirrors_home(files, path) else _ignored_in_project(root)
-                    root = _without_user_keys(root)
+                if user_only and not _mirrors_home(files, path):
+                    flaws += user_only
                 layers.append(Layer(scope, root))
     return layers
 
@@ -68,29 +67,30 @@ def rejection(span: Span, cause: str, remedy: str = "") -> Flaw:
     return Flaw("rejected", span, message, remedy or "correct the value")
 
 
-def _read(source: Source) -> tuple[Node, list[Flaw]]:
+def _read(source: Source) -> tuple[Node, list[Flaw], list[Flaw]]:
+    """The settings that apply, the file's flaws, and the keys that only the user's own file may set."""
     try:
         root = parse_toml(source)
     except Unchecked:
         raise
     except ParseError as error:
-        return MISSING, [rejection(error.span, str(error), "correct the TOML")]
+        return MISSING, [rejection(error.span, str(error), "correct the TOML")], []
     flaws = [rejection(violation.node.place, violation.message) for violation in violations(root, "codex-config")]
     if root.get("profile") and not source.in_repository:
         flaws.append(rejection(root.get("profile").place, "`profile` was removed", "use `--profile NAME`"))
     flaws += _contradictions(root)
     if flaws:
-        return MISSING, flaws[:1]
-    read = _without_user_keys(root) if source.in_repository else root
-    return root, [
-        *stray_keys(read, "Codex", "codex-config", _LOOK_ALIKES),
-        *_under_another_table(read),
-        *_dead_domains(read),
+        return MISSING, flaws[:1], []
+    user_only: list[Flaw] = []
+    if source.in_repository:
+        user_only += _ignored_in_project(root)
+        root = Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
+    flaws = [
+        *stray_keys(root, "Codex", "codex-config", _LOOK_ALIKES),
+        *_under_another_table(root),
+        *_dead_domains(root),
     ]
-
-
-def _without_user_keys(root: Node) -> Node:
-    return root and Node({key: node for key, node in root.entries.items() if key not in IGNORED_IN_PROJECT}, root.span)
+    return root, flaws, user_only
 
 
 def _mirrors_home(files: Files, config: str) -> bool:
