@@ -1,11 +1,11 @@
 """The commands that run rules."""
 
 import importlib
+from optparse import Option
 from typing import Any
 
-import click
-
 from fencelint.cli import options
+from fencelint.cli.command import UsageError, command, tell
 from fencelint.engine.baseline import BASELINE_FILE, baseline_text
 from fencelint.engine.run import Report, run
 from fencelint.engine.workspace import Workspace
@@ -14,15 +14,19 @@ from fencelint.source.errors import FencelintError
 from fencelint.source.wording import counted
 
 _FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown")
-_sarif_file = click.option("--sarif-file", type=options.FILE, help="Also write SARIF to this file.")
-
-
-_no_exemptions = click.option(
-    "--no-exemptions",
-    "exemptions",
-    flag_value=False,
-    default=True,
-    help="Disregard the repository's own configuration, suppressions and baseline.",
+_REPORTING = (
+    *options.output(*_FORMATS),
+    options.file("--sarif-file", help="Also write SARIF to this file."),
+    options.fail_on(),
+    *options.SCOPES,
+    *options.SELECTION,
+    Option(
+        "--no-exemptions",
+        dest="exemptions",
+        action="store_false",
+        default=True,
+        help="Disregard the repository's own configuration, suppressions and baseline.",
+    ),
 )
 
 
@@ -31,7 +35,7 @@ def _rendered(report: Report, name: str) -> str:
     return rendered
 
 
-def _finish(report: Report, given: dict[str, Any], *, show_notes: bool) -> None:
+def _finish(report: Report, given: dict[str, Any], *, show_notes: bool) -> bool:
     if given["sarif_file"]:
         options.emit(_rendered(report, "sarif"), given["sarif_file"])
     if given["format"] == "text":
@@ -41,26 +45,22 @@ def _finish(report: Report, given: dict[str, Any], *, show_notes: bool) -> None:
         )
     else:
         options.emit(_rendered(report, given["format"]), given["output"])
-    raise click.exceptions.Exit(report.fails(given["fail_on"]))
+    return report.fails(given["fail_on"])
 
 
-@click.command()
-@click.argument("paths", nargs=-1)
-@options.output(*_FORMATS)
-@_sarif_file
-@click.option("--show-notes", is_flag=True, help="Show the notes in text output, not only their number.")
-@options.fail_on()
-@options.scopes()
-@options.selection()
-@click.option("--baseline", type=options.FILE, help=f"Leave out the findings in this file [default: {BASELINE_FILE}].")
-@_no_exemptions
-@click.option("--fix", is_flag=True, help="Apply the fixes that only tighten.")
-@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also remove allow entries and the like.")
-@click.option("--diff", is_flag=True, help="Show what --fix would change, and write nothing.")
-def check(paths: tuple[str, ...], **given: Any) -> None:
+@command(
+    "[PATHS]...",
+    *_REPORTING,
+    options.flag("--show-notes", help="Show the notes in text output, not only their number."),
+    options.file("--baseline", help=f"Leave out the findings in this file [default: {BASELINE_FILE}]."),
+    options.flag("--fix", help="Apply the fixes that only tighten."),
+    options.flag("--unsafe-fixes", help="With --fix or --diff: also remove allow entries and the like."),
+    options.flag("--diff", help="Show what --fix would change, and write nothing."),
+)
+def check(*paths: str, **given: Any) -> int:
     """Report what is open in the agent configuration under PATHS."""
     if given["unsafe_fixes"] and not (given["fix"] or given["diff"]):
-        raise click.UsageError("--unsafe-fixes needs --fix or --diff")
+        raise UsageError("--unsafe-fixes needs --fix or --diff")
     report = run(options.open_workspace(paths, given))
     if given["fix"] or given["diff"]:
         from fencelint.fix.plan import plan_fixes
@@ -71,44 +71,35 @@ def check(paths: tuple[str, ...], **given: Any) -> None:
         outcome = f"{counted(plan.fixed, 'finding')} in {counted(len(plan.changes), 'file')}."
         if given["diff"]:
             options.emit(as_patch(plan), given["output"])
-            click.echo(f"Would fix {outcome}", err=True)
-            raise click.exceptions.Exit(bool(plan.changes) and given["fail_on"] != "never")
+            tell(f"Would fix {outcome}")
+            return bool(plan.changes) and given["fail_on"] != "never"
         write_plan(plan)
-        click.echo(f"Fixed {outcome}", err=True)
+        tell(f"Fixed {outcome}")
         report = plan.report
     elif given["format"] in ("text", "json", "sarif") and any(finding.fix for finding in report.findings):
         from fencelint.fix.checks import with_checked_fixes
 
         report = with_checked_fixes(report)
-    _finish(report, given, show_notes=given["show_notes"] or given["fail_on"] == "note")
+    return _finish(report, given, show_notes=given["show_notes"] or given["fail_on"] == "note")
 
 
-@click.command()
-@click.argument("ref")
-@click.argument("paths", nargs=-1)
-@options.output(*_FORMATS)
-@_sarif_file
-@options.fail_on()
-@options.scopes()
-@options.selection()
-@_no_exemptions
-def diff(ref: str, paths: tuple[str, ...], **given: Any) -> None:
+@command("REF [PATHS]...", *_REPORTING)
+def diff(ref: str, *paths: str, **given: Any) -> int:
     """Report what the agents can do now that they could not at the git revision REF."""
     from fencelint.drift.compare import run_diff
 
     workspace = options.open_workspace(paths, given)
     workspace.compare_with(ref)
-    _finish(run_diff(workspace), given, show_notes=True)
+    return _finish(run_diff(workspace), given, show_notes=True)
 
 
-@click.command()
-@click.argument("path", default=".")
-@click.option(
-    "--output", "-o", type=options.FILE, help=f"Write to this file [default: {BASELINE_FILE} at the repository root]."
+@command(
+    "[PATH]",
+    options.file("-o", "--output", help=f"Write to this file [default: {BASELINE_FILE} at the repository root]."),
+    *options.SCOPES,
+    *options.SELECTION,
 )
-@options.scopes()
-@options.selection()
-def baseline(path: str, **given: Any) -> None:
+def baseline(path: str = ".", **given: Any) -> int:
     """Record today's findings, so that only new ones are reported."""
     root = Workspace.open([path]).root
     workspace = options.open_workspace([root], given | {"policy": None})
@@ -118,4 +109,5 @@ def baseline(path: str, **given: Any) -> None:
     report = run(workspace, use_baseline=False)
     findings = report.findings
     options.emit(baseline_text(findings, report.masker), target)
-    click.echo(f"Recorded {counted(len(findings), 'finding')} in {given['output'] or BASELINE_FILE}.")
+    print(f"Recorded {counted(len(findings), 'finding')} in {given['output'] or BASELINE_FILE}.")
+    return 0

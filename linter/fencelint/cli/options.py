@@ -2,11 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from optparse import Option, OptionParser, OptionValueError
 from pathlib import Path
-from typing import Any, TypeVar
-
-import click
+from typing import Any
 
 from fencelint.engine.configuration import Options
 from fencelint.engine.workspace import Workspace
@@ -15,62 +14,66 @@ from fencelint.source.errors import FencelintError
 from fencelint.source.files import PLATFORMS
 from fencelint.source.writing import write_atomically
 
-_F = TypeVar("_F", bound=Callable[..., None])
-FILE = click.Path(dir_okay=False, path_type=Path)
+
+def flag(*names: str, help: str, dest: str | None = None) -> Option:
+    return Option(*names, action="store_true", default=False, help=help, dest=dest)
 
 
-def _together(*options: Callable[[_F], _F]) -> Callable[[_F], _F]:
-    def add(command: _F) -> _F:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return add
-
-
-def scopes() -> Callable[[_F], _F]:
-    return _together(
-        click.option("--user", is_flag=True, help="Also read the agents' files in your home folder."),
-        click.option("--managed", is_flag=True, help="Also read the system's managed files."),
-        click.option("--tracked", is_flag=True, help="Read only the files that git tracks."),
-        click.option("--staged", is_flag=True, help="Read the files as they are staged, as a git hook should."),
-        click.option("--platform", type=click.Choice(PLATFORMS), help="Where sandboxes differ [default: the looser]."),
+def choice(
+    name: str, choices: Sequence[str], *, help: str, default: str | None = None, repeats: bool = False
+) -> Option:
+    return Option(
+        name,
+        action="append" if repeats else "store",
+        choices=list(choices),
+        default=default,
+        metavar="|".join(choices),
+        help=f"{help} [default: {default}]." if default else help,
     )
 
 
-def selection() -> Callable[[_F], _F]:
-    return _together(
-        click.option("--config", type=FILE, help="Use this configuration in place of the repository's."),
-        click.option(
-            "--policy", type=FILE, help="Add this configuration, from which the repository cannot exempt itself."
-        ),
-        click.option(
-            "--select", multiple=True, metavar="RULES", help="Run only these rules or families (comma-separated)."
-        ),
-        click.option("--ignore", multiple=True, metavar="RULES", help="Leave out these rules or families."),
-        click.option(
-            "--exclude", multiple=True, metavar="PATTERN", help="Leave out these paths (a gitignore pattern)."
-        ),
+def file(*names: str, help: str) -> Option:
+    return Option(*names, action="callback", callback=_store_file, type="string", metavar="FILE", help=help)
+
+
+def _store_file(option: Option, name: str, value: str, parser: OptionParser) -> None:
+    if os.path.isdir(value):
+        raise OptionValueError(f"{name} takes a file, and {value} is a directory")
+    setattr(parser.values, str(option.dest), Path(value))
+
+
+SCOPES = (
+    flag("--user", help="Also read the agents' files in your home folder."),
+    flag("--managed", help="Also read the system's managed files."),
+    flag("--tracked", help="Read only the files that git tracks."),
+    flag("--staged", help="Read the files as they are staged, as a git hook should."),
+    choice("--platform", PLATFORMS, help="Where sandboxes differ [default: the looser]."),
+)
+SELECTION = (
+    file("--config", help="Use this configuration in place of the repository's."),
+    file("--policy", help="Add this configuration, from which the repository cannot exempt itself."),
+    Option("--select", action="append", metavar="RULES", help="Run only these rules or families (comma-separated)."),
+    Option("--ignore", action="append", metavar="RULES", help="Leave out these rules or families."),
+    Option("--exclude", action="append", metavar="PATTERN", help="Leave out these paths (a gitignore pattern)."),
+)
+COLOUR = choice("--color", ("auto", "always", "never"), default="auto", help="When to use colour")
+
+
+def output(*formats: str) -> tuple[Option, ...]:
+    return (
+        choice("--format", formats, default=formats[0], help="What to write"),
+        file("-o", "--output", help="Write to this file, not to standard output."),
+        COLOUR,
     )
 
 
-def output(*formats: str) -> Callable[[_F], _F]:
-    return _together(
-        click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True),
-        click.option("--output", "-o", type=FILE, help="Write to this file, not to standard output."),
-        click.option("--color", type=click.Choice(("auto", "always", "never")), default="auto", show_default=True),
-    )
-
-
-def fail_on(default: str = "warning") -> Callable[[_F], _F]:
-    levels = click.Choice(("error", "warning", "note", "never"))
-    return click.option(
-        "--fail-on", type=levels, default=default, show_default=True, help="The lowest level that gives exit status 1."
-    )
+def fail_on(default: str = "warning") -> Option:
+    levels = ("error", "warning", "note", "never")
+    return choice("--fail-on", levels, default=default, help="The lowest level that gives exit status 1")
 
 
 def options_from(given: dict[str, Any]) -> Options:
-    chosen = {key: value for key, value in given.items() if key in Options._fields}
+    chosen = {key: value for key, value in given.items() if key in Options._fields and value is not None}
     for key in chosen.keys() & {"select", "ignore"}:
         chosen[key] = ",".join(chosen[key]).replace(",", " ").split()
     return Options(**chosen)
@@ -99,8 +102,11 @@ def emit(text: str, path: Path | None) -> None:
             write_atomically(path, data)
         elif sys.stdout is None:
             raise FencelintError("standard output is closed")
+        elif _is_terminal():
+            print(text, end="", flush=True)
         else:
-            click.echo(text if _is_terminal() else data, nl=False, color=True)
+            sys.stdout.buffer.write(data)
+            sys.stdout.flush()
     except BrokenPipeError:
         raise
     except OSError as error:

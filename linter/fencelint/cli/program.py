@@ -7,8 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
-import click
-
+from fencelint.cli.command import Command, UsageError, tell
 from fencelint.source.errors import FencelintError
 from fencelint.version import __version__
 
@@ -26,55 +25,68 @@ _COMMANDS = {
     "rules": "rules",
     "vet": "vet",
 }
+_HELP = """Usage: fencelint [OPTIONS] COMMAND [ARGS]...
+
+Work out what coding agents can really do in a repository.
+
+With no command, `check` runs. Exit status: 0 clean, 1 findings, 2 fencelint failed.
+
+Options:
+  --version   Show the version and exit.
+  -h, --help  Show this message and exit.
+
+Commands:"""
 
 
-class _Program(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+def _command(name: str) -> Command:
+    command: Command = getattr(importlib.import_module(f"fencelint.cli.{_COMMANDS[name]}"), name)
+    return command
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        command: click.Command = getattr(importlib.import_module(f"fencelint.cli.{_COMMANDS[cmd_name]}"), cmd_name)
-        return command
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        is_named = args and args[0] in (*_COMMANDS, "-h", "--help", "--version")
-        return super().parse_args(ctx, args if is_named else ["check", *args])
+def _run(arguments: list[str]) -> int:
+    first = arguments[0] if arguments else ""
+    if first == "--version":
+        print(f"fencelint, version {__version__}")
+        return 0
+    if first in ("-h", "--help"):
+        print(_HELP, *(f"  {name:<9} {_command(name).summary}" for name in _COMMANDS), sep="\n")
+        return 0
+    name, *rest = arguments if first in _COMMANDS else ["check", *arguments]
+    command = _command(name)
+    try:
+        return command(rest)
+    except UsageError as error:
+        tell(f"Usage: {command.usage}\nTry 'fencelint {name} --help' for help.\n\nError: {_printable(str(error))}")
+        return 2
 
-    def invoke(self, ctx: click.Context) -> object:
+
+def _printable(text: str) -> str:
+    from fencelint.report.escaping import visible
+    from fencelint.secrets.masking import Masker
+
+    return visible(Masker().text(text))
+
+
+def _status(arguments: list[str]) -> int:
+    try:
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            # Whoever read the output has had enough. Python would complain again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except KeyboardInterrupt:
-            raise click.exceptions.Exit(130) from None
-        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            return _run(arguments)
+        finally:
+            if sys.stdout and not sys.stdout.closed:
+                sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Whoever read the output has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if os.environ.get("FENCELINT_DEBUG"):
             raise
-        except Exception as error:
-            if os.environ.get("FENCELINT_DEBUG"):
-                raise
-            from fencelint.report.escaping import visible
-            from fencelint.secrets.masking import Masker
-
-            cause = (
-                str(error)
-                if isinstance(error, FencelintError | OSError)
-                else f"internal error: {error!r}; set FENCELINT_DEBUG=1 for details"
-            )
-            click.echo(f"fencelint: {visible(Masker().text(cause))}", err=True)
-        raise click.exceptions.Exit(2)
-
-
-@click.group(
-    cls=_Program,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, prog_name="fencelint")
-def program() -> None:
-    """Work out what coding agents can really do in a repository.
-
-    With no command, `check` runs. Exit status: 0 clean, 1 findings, 2 fencelint failed.
-    """
+        is_expected = isinstance(error, FencelintError | OSError)
+        cause = str(error) if is_expected else f"internal error: {error!r}; set FENCELINT_DEBUG=1 for details"
+        with suppress(OSError):
+            tell(f"fencelint: {_printable(cause)}")
+    return 2
 
 
 def main() -> None:
@@ -82,12 +94,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Nearly everything made lives until the end, so frequent collections only cost time.
     gc.set_threshold(200_000, 5, 5)
-    try:
-        program(prog_name="fencelint")
-    except OSError as error:
-        with suppress(OSError):
-            click.echo(f"fencelint: the output cannot be written: {error.strerror}", err=True)
-        sys.exit(2)
+    sys.exit(_status(sys.argv[1:]))
 
 
 def script() -> None:
@@ -95,8 +102,4 @@ def script() -> None:
     try:
         main()
     except SystemExit as ending:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            # The language server has closed its stream by now.
-            with suppress(OSError, ValueError):
-                stream.flush()
         os._exit(int(ending.code or 0))

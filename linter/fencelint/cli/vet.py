@@ -2,16 +2,12 @@
 
 from typing import Any
 
-import click
-
 from fencelint.cli import options
+from fencelint.cli.command import command
 
 
-@click.command()
-@click.argument("path", default=".")
-@options.output("text", "markdown", "json")
-@options.scopes()
-def vet(path: str, **given: Any) -> None:
+@command("[PATH]", *options.output("text", "markdown", "json"), *options.SCOPES)
+def vet(path: str = ".", **given: Any) -> int:
     """List what runs, or is sent, when an agent opens this checkout.
 
     The repository's own exemptions do not count. The status is 1 if an item has a warning or an error.
@@ -22,4 +18,4 @@ def vet(path: str, **given: Any) -> None:
     workspace = options.open_workspace([path], given | {"exemptions": False})
     result = items.vet(workspace)
     options.emit(render(result, given["format"], options.style_from(given, workspace.root)), given["output"])
-    raise click.exceptions.Exit(items.fails(result))
+    return items.fails(result)

@@ -1,0 +1,61 @@
+"""A subcommand: a function whose operands and options are read from the command line.
+
+optparse lets options stand between operands, which argparse does not, and loads in a quarter of click's time.
+"""
+
+import glob
+import os
+import sys
+from collections.abc import Callable, Sequence
+from optparse import Option, OptionParser
+from textwrap import dedent
+from typing import NoReturn
+
+
+class UsageError(Exception):
+    """The command line makes no sense."""
+
+
+class _Parser(OptionParser):
+    def error(self, msg: str) -> NoReturn:
+        raise UsageError(msg)
+
+
+class Command:
+    def __init__(self, run: Callable[..., int], operands: str, options: Sequence[Option], options_first: bool) -> None:
+        self.name = run.__name__
+        self.summary, _, details = (run.__doc__ or "").partition("\n")
+        self.details = dedent(details).strip()
+        self.usage = f"fencelint {self.name} [OPTIONS] {operands}".rstrip()
+        self._run = run
+        self._operands = operands.split()
+        self._options = options
+        self._options_first = options_first
+
+    def __call__(self, arguments: list[str]) -> int:
+        """The exit status."""
+        usage = "\n\n".join(filter(None, (self.usage, self.summary, self.details)))
+        parser = _Parser(usage, self._options)
+        if self._options_first:
+            parser.disable_interspersed_args()
+        given, words = parser.parse_args(arguments)
+        if os.name == "nt" and not self._options_first:
+            # No shell has expanded them there.
+            words = [path for word in words for path in glob.glob(os.path.expanduser(word), recursive=True) or [word]]
+        required = [each for each in self._operands if not each.startswith("[")]
+        if len(words) < len(required):
+            raise UsageError(f"{required[len(words)]} is missing")
+        if len(words) > len(self._operands) and not self.usage.endswith("..."):
+            raise UsageError(f"unexpected argument: {words[len(self._operands)]}")
+        return int(self._run(*words, **vars(given)))
+
+
+def command(operands: str, *options: Option, options_first: bool = False) -> Callable[[Callable[..., int]], Command]:
+    """`operands` is written as in a usage line: `REF [PATHS]...`."""
+    return lambda run: Command(run, operands, options, options_first)
+
+
+def tell(message: str, end: str = "\n") -> None:
+    """Write to standard error, unless it is closed."""
+    if sys.stderr:
+        print(message, end=end, file=sys.stderr, flush=True)
