@@ -61,7 +61,8 @@ def check(*paths: str, **given: Any) -> int:
     """Report what is open in the agent configuration under PATHS."""
     if given["unsafe_fixes"] and not (given["fix"] or given["diff"]):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
-    report = run(options.open_workspace(paths, given))
+    is_only_shown = given["format"] == "text" and not (given["sarif_file"] or given["fix"] or given["diff"])
+    report = run(options.open_workspace(paths, given), is_stored=not is_only_shown)
     if given["fix"] or given["diff"]:
         from fencelint.fix.plan import plan_fixes
         from fencelint.fix.write import write_plan

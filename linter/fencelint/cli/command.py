@@ -3,7 +3,6 @@
 optparse lets options stand between operands, which argparse does not, and loads in a quarter of click's time.
 """
 
-import glob
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -40,14 +39,20 @@ class Command:
             parser.disable_interspersed_args()
         given, words = parser.parse_args(arguments)
         if os.name == "nt" and not self._options_first:
-            # No shell has expanded them there.
-            words = [path for word in words for path in glob.glob(os.path.expanduser(word), recursive=True) or [word]]
+            words = _expanded(words)
         required = [each for each in self._operands if not each.startswith("[")]
         if len(words) < len(required):
             raise UsageError(f"{required[len(words)]} is missing")
         if len(words) > len(self._operands) and not self.usage.endswith("..."):
             raise UsageError(f"unexpected argument: {words[len(self._operands)]}")
         return int(self._run(*words, **vars(given)))
+
+
+def _expanded(words: list[str]) -> list[str]:
+    """On Windows, no shell has expanded `~` and wildcards."""
+    from glob import glob
+
+    return [path for word in words for path in glob(os.path.expanduser(word), recursive=True) or [word]]
 
 
 def command(operands: str, *options: Option, options_first: bool = False) -> Callable[[Callable[..., int]], Command]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from fencelint.engine.baseline import puts_off, read_baseline
@@ -56,8 +56,11 @@ def _run(rule: Rule, workspace: Workspace) -> Iterator[Finding]:
                 yield finding
 
 
-def run(workspace: Workspace, *, use_baseline: bool = True) -> Report:
-    """Run the rules. With `workspace.before` set, only those that compare, under that revision's configuration."""
+def run(workspace: Workspace, *, use_baseline: bool = True, is_stored: bool = True) -> Report:
+    """Run the rules. With `workspace.before` set, only those that compare, under that revision's configuration.
+
+    In a report that is not stored, fingerprints are mere numbers, which spares loading a hash library.
+    """
     configuration = (workspace.before or workspace).configuration
     report = Report(workspace, masker=workspace.masker, rules=rules_for(workspace.projects))
     if workspace.before:
@@ -79,7 +82,8 @@ def run(workspace: Workspace, *, use_baseline: bool = True) -> Report:
     stale = [(rule, finding) for rule in rules if rule.id == _STALE for finding in _run(rule, workspace)]
     report.suppressed = len(found) - len(kept)
     baseline = read_baseline(workspace.files, workspace.options) if use_baseline and not workspace.before else {}
-    _settle(report, _located(kept + stale, workspace), baseline)
+    is_matched = bool(is_stored or baseline or workspace.options.policy)
+    _settle(report, _located(kept + stale, workspace), baseline, _fingerprints if is_matched else _numbers)
     if workspace.options.policy and not workspace.before:
         _impose(report)
     return report
@@ -101,13 +105,15 @@ def _impose(report: Report) -> None:
     report.findings = sorted(findings.values(), key=lambda finding: finding.rank)
 
 
-def _settle(report: Report, located: list[Finding], baseline: dict[str, Node]) -> None:
+def _settle(
+    report: Report, located: list[Finding], baseline: dict[str, Node], name: Callable[[list[Finding]], Iterable[str]]
+) -> None:
     masker = report.masker
     for finding in located:
         masker.learn(finding.span.source)
     safe = [masked(finding, masker) for finding in located]
     # An earlier release may not have masked a value that this one does, and so have stored the plain text's digest.
-    for finding, own, plain in zip(safe, _fingerprints(safe), _fingerprints(located), strict=True):
+    for finding, own, plain in zip(safe, name(safe), name(located), strict=True):
         entry = baseline.get(own) or baseline.get(plain)
         if entry and puts_off(entry, finding, masker):
             report.baselined += 1
@@ -188,6 +194,10 @@ def _only_removes_a_note(finding: Finding) -> bool:
 
 def content_of(finding: Finding) -> str:
     return re.sub(r"""[\s"',]""", "", finding.identity or finding.span.text)
+
+
+def _numbers(findings: list[Finding]) -> Iterable[str]:
+    return map(str, range(len(findings)))
 
 
 def _fingerprints(findings: Iterable[Finding]) -> Iterator[str]:

@@ -15,14 +15,14 @@ if TYPE_CHECKING:
 
 # Each harm starts or ends at one of these, and most scripts have none.
 _TELLING = deferred(
-    r"(?i)curl|wget|\biwr\b|\birm\b|invoke-|fetch|urlopen|urlretrieve|requests|httpx|axios|https?\.|\bgot\b|sock|\bnc(?:at)?\b|netcat"
+    r"curl|wget|\biwr\b|\birm\b|invoke-|fetch|urlopen|urlretrieve|requests|httpx|axios|https?\.|\bgot\b|sock|\bnc(?:at)?\b|netcat"
     r"|socat|scp |/dev/tcp|dig |nslookup|mail |base(?:64|32)|b\d\ddecode|atob|hex|xxd|openssl|codecs"
     r"|zlib|charcode|powershell|pwsh|import\("
 )
 
 
 def harms_in(codes: Iterable[Code], files: Files | None = None) -> Iterator[Sight]:
-    for code in (each for each in codes if _TELLING.search(each.text)):
+    for code in (each for each in codes if _TELLING.search(each.text.lower())):
         from fencelint.hooks.flows.sights import sights_in
 
         sights = sights_in(code)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from fencelint.commands.docker import DockerRun, read_docker_run
 from fencelint.commands.table import base_name
@@ -42,16 +41,16 @@ _NPM_RUNNERS = {
 _PYTHON_RUNNERS = {"uvx": [""], "uv": ["tool run", "run"], "pipx": ["run"]}
 
 
-@dataclass
 class Launch:
-    packages: list[Package] = field(default_factory=list)
-    """The one that provides the server comes first."""
-    arguments: list[Node] = field(default_factory=list)
-    """What the server itself is given."""
-    commands: list[list[Node]] = field(default_factory=list)
-    """The command lines, with shells and wrappers taken off."""
-    shell_text: list[Node] = field(default_factory=list)
-    container: DockerRun | None = None
+    def __init__(self) -> None:
+        self.packages: list[Package] = []
+        """The one that provides the server comes first."""
+        self.arguments: list[Node] = []
+        """What the server itself is given."""
+        self.commands: list[list[Node]] = []
+        """The command lines, with shells and wrappers taken off."""
+        self.shell_text: list[Node] = []
+        self.container: DockerRun | None = None
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """The commands that a project's own instructions tell the agent to run, which a safe fix must spare."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from fencelint.commands.table import find_program
@@ -10,7 +11,6 @@ from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import CODE_SPAN
 
-_FENCE = deferred(r"[ \t>]*(?:```|~~~)")
 _WARNS = deferred(
     r"(?i)n't\b|\b(?:never|not|no|avoid|forbid\w*|prohibit\w*|ban\w*|block\w*|den[yi]\w*|danger\w*|destructive|wrong|bad"
     r"|nunca|jamais|nie)\b|[❌🚫⛔禁금]|ない|不要|нельзя"
@@ -33,27 +33,42 @@ def prescribed_in(source: Source, statements: Iterable[Statement]) -> Iterator[P
         for number in range(statement.span.line, statement.span.end_line + 1):
             banned[number] = " ".join((banned.get(number, ""), *(ban.words for ban in statement.bans)))
     in_fence = is_warned = False
-    for number, line in enumerate(source.lines, 1):
-        text = line.text[: limits.SENTENCE_CHARACTERS]
-        if _FENCE.match(text):
+    for number, (start, end) in enumerate(pairwise([*source.line_starts, len(source.text)]), 1):
+        text = source.text[start : min(end, start + limits.SENTENCE_CHARACTERS)].rstrip("\r\n")
+        commands: list[str] = []
+        if text.lstrip(" \t>").startswith(("```", "~~~")):
             in_fence, is_warned = not in_fence, False
-        elif in_fence:
+        elif in_fence and text.lstrip().startswith("#"):
             # In a listing, a comment such as "# never:" speaks for the lines up to the next comment.
-            is_warned = bool(_WARNS.search(text)) if text.lstrip().startswith("#") else is_warned
-            if not is_warned and not _WARNS.search(text.partition(" #")[2]):
-                yield from _commands(text.partition(" #")[0], line)
-        elif "`" in text and (number in banned or not _WARNS.search(CODE_SPAN.sub("", text))):
-            for code in (each.strip("` ") for each in CODE_SPAN.findall(text)):
-                if code in named or f"`{code.lower()}`" in banned.get(number, ""):
-                    continue
-                if code.startswith("--") and number in banned:
-                    yield Prescribed(code, line)
-                elif " " in code:
-                    yield from _commands(code, line)
+            is_warned = bool(_WARNS.search(text))
+        elif in_fence and not is_warned:
+            code, _, comment = text.partition(" #")
+            commands = [each for each in _as_command(code) if not _WARNS.search(comment)]
+        elif not in_fence and "`" in text:
+            commands = _in_line(text, banned.get(number), named)
+        for command in commands:
+            yield Prescribed(command, source.line_span(number))
 
 
-def _commands(text: str, line: Span) -> Iterator[Prescribed]:
-    command = _PLACEHOLDER.sub("example", text.strip().removeprefix("$ "))
+def _in_line(text: str, banned_words: str | None, banned_commands: set[str]) -> list[str]:
+    """`banned_words` is what the rules on this line forbid, if it has any."""
+    commands = []
+    for code in (each.strip("` ") for each in CODE_SPAN.findall(text)):
+        if code in banned_commands or f"`{code.lower()}`" in (banned_words or ""):
+            continue
+        if code.startswith("--") and banned_words is not None:
+            commands.append(code)
+        elif " " in code:
+            commands += _as_command(code)
+    is_warned = commands and banned_words is None and _WARNS.search(CODE_SPAN.sub("", text))
+    return [] if is_warned else commands
+
+
+def _as_command(text: str) -> list[str]:
+    """The command with its placeholders filled in, if it is one."""
+    command = text.strip().removeprefix("$ ")
     program = command.partition(" ")[0]
-    if len(command) <= _LONGEST and (program.startswith("./") or (program.islower() and find_program(program))):
-        yield Prescribed(command, line)
+    if not (program.startswith("./") or (program.islower() and find_program(program))):
+        return []
+    command = _PLACEHOLDER.sub("example", command)
+    return [command] if len(command) <= _LONGEST else []

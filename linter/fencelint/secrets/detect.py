@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from fencelint.source.text import Source, Span
 _KEYWORD = deferred(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _SHORTEST = 6
+_SHORTEST_TOKEN = 20
 _VALUE = r"""([^\s"'`\\,;&<>(){}\[\]|]{6,512})"""
 # `NAME=value`, `"name": "value"`, `--name value` and `"--name", "value"`.
 _ASSIGNED = deferred(
@@ -60,15 +61,20 @@ def find_secrets(source: Source) -> list[Secret]:
 
 
 def _by_format(source: Source) -> Iterator[Secret]:
-    for form in table("secrets/formats.toml")["formats"]:
-        for start in (start for start in form["starts"] if start in source.text):
-            for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
-                body = match[1]
-                if (
-                    not re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", body)
-                    and len(set(body)) > 7
-                ):
-                    yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]), True)
+    # Searching only the long words for each start is several times faster than searching the text.
+    long_words = " ".join([word for word in source.text.split() if len(word) >= _SHORTEST_TOKEN])
+    for start, form in _formats():
+        if start not in (source.text if " " in start else long_words):
+            continue
+        for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
+            is_sample = re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", match[1])
+            if not is_sample and len(set(match[1])) > 7:
+                yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]), True)
+
+
+@cache
+def _formats() -> list[tuple[str, dict[str, str]]]:
+    return [(start, form) for form in table("secrets/formats.toml")["formats"] for start in form["starts"]]
 
 
 def _is_public_token(token: str) -> bool:

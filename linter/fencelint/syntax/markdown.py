@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from fencelint.source import limits
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import check_nesting
 from fencelint.syntax.yaml import front_matter
 
 CODE_SPAN = re.compile(r"``[^`]{1,500}``|`[^`]{1,500}`")
 _MARKERS = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t]|#{1,6}[ \t]|\[[ xX]\][ \t])*")
+_BREAK = re.compile(r"[\r\n][\s>]*")
 _LONE_CR = re.compile(r"\r(?!\n)")
 # A line's markers and its first letter, then the rest. A link definition or a fence keeps its marks.
 _WORDS = re.compile(r"(?m)^([-*+>#|.)\d \t]*[A-Za-z?])(.+)")
@@ -50,7 +52,7 @@ class Block:
     @cached_property
     def text(self) -> str:
         """As long as the span, with line breaks and quote marks as spaces."""
-        return re.sub(r"[\r\n][\s>]*", lambda match: " " * len(match[0]), self.span.text)
+        return _BREAK.sub(lambda match: " " * len(match[0]), self.span.text)
 
 
 def parse_markdown(source: Source) -> list[Block]:
@@ -62,12 +64,13 @@ def parse_markdown(source: Source) -> list[Block]:
     start = source.line_starts[first_line] if first_line < len(source.line_starts) else len(source.text)
     # One byte a character keeps the parser's offsets equal to the text's.
     text = _LONE_CR.sub("\n", source.text[start:].encode("ascii", "replace").decode())
-    walker = _Walker(source)
+    walker = _Walker(source, " " * (start - 1) + "\n" + text if start else text)
     for event, place in pyromark.events_with_range(
         _without_inline_markup(text), options=pyromark.Options.ENABLE_TABLES
     ):
         name, detail = _first_item(event)
-        walker.visit(name, *_first_item(detail), Span(source, start + place["start"], start + place["end"]))
+        if name in ("Start", "End", "Rule") or not walker.in_leaf:
+            walker.visit(name, *_first_item(detail), start + place["start"], start + place["end"])
     return walker.blocks
 
 
@@ -82,11 +85,13 @@ def _first_item(value: Any) -> tuple[str, Any]:
 
 
 class _Walker:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, text: str) -> None:
+        """`text` is as long as the source's, and ends each line with LF."""
         self.source = source
+        self.text = text
         self.depth = 0
         self.in_leaf = False
-        self.bare_text: Span | None = None
+        self.bare_text: tuple[int, int] | None = None
         """The text so far of an item in a tight list, which the parser does not wrap in a paragraph."""
         self.blocks: list[Block] = []
         self.headings: list[tuple[str, Block]] = []
@@ -94,56 +99,60 @@ class _Walker:
         self.previous: Block | None = None
         self.columns: list[Block] = []
 
-    def lines(self, span: Span) -> Span:
+    def lines(self, start: int, end: int) -> Span:
         """The whole lines that a block stands on, less the markers that open the first."""
-        last = self.source.position(max(span.start, span.end - 1))[0]
-        start, end = self.source.line_span(span.line).start, self.source.line_span(last).end
-        markers = _MARKERS.match(self.source.text, start, end)
-        return self.source.span(markers.end() if markers else start, max(start, end))
+        text = self.text
+        end = text.find("\n", max(start, end - 1))
+        start, end = text.rfind("\n", 0, start) + 1, len(text) if end < 0 else end
+        if end > start and text[end - 1] == "\r":
+            end -= 1
+        markers = _MARKERS.match(text, start, end)
+        return Span(self.source, markers.end() if markers else start, end)
 
     def add(self, kind: str, span: Span, lead_in: Block | None = None) -> Block:
         heading = self.headings[-1][1] if self.headings else None
         self.blocks.append(Block(kind, span, heading=heading, lead_in=lead_in))
         return self.blocks[-1]
 
-    def visit(self, event: str, tag: str, details: Any, span: Span) -> None:
-        is_block = event == "Rule" or (event in ("Start", "End") and tag in (*_CONTAINERS, *_LEAVES))
+    def visit(self, event: str, tag: str, details: Any, start: int, end: int) -> None:
+        is_block = event == "Rule" or (event in ("Start", "End") and (tag in _CONTAINERS or tag in _LEAVES))
         if not is_block:
             if not self.in_leaf:
-                self.bare_text = Span(span.source, (self.bare_text or span).start, span.end)
+                self.bare_text = (self.bare_text[0] if self.bare_text else start, end)
             elif event == "Start" and tag in ("TableHead", "TableRow"):
-                self.row(self.lines(span))
+                self.row(self.lines(start, end))
             return
         if self.bare_text:
-            self.open("Paragraph", None, self.bare_text)
+            self.open("Paragraph", None, *self.bare_text)
             self.bare_text = None
         self.in_leaf = event == "Start" and tag in _LEAVES
         if tag in _CONTAINERS:
             self.depth += 1 if event == "Start" else -1
-            check_nesting(self.depth, span.first_line())
+            if self.depth > limits.NESTING:
+                check_nesting(self.depth, self.source.span(start, end).first_line())
         if event == "Start":
-            self.open(tag, details, span)
+            self.open(tag, details, start, end)
         elif tag == "List":
             self.lead_ins.pop()
             self.previous = None
 
-    def open(self, tag: str, details: Any, span: Span) -> None:
+    def open(self, tag: str, details: Any, start: int, end: int) -> None:
         match tag:
             case "Heading":
-                text = self.lines(span)
-                if text.end_line > text.line:
+                text = self.lines(start, end)
+                if "\n" in self.text[text.start : text.end]:
                     text = text._replace(end=self.source.line_span(text.end_line - 1).end)  # Less its underline.
                 self.headings = [heading for heading in self.headings if heading[0] < details["level"]]
                 self.headings.append((details["level"], self.add("heading", text)))
                 self.previous = None
             case "Paragraph" if self.lead_ins:
-                self.previous = self.add("item", self.lines(span), self.lead_ins[-1])
+                self.previous = self.add("item", self.lines(start, end), self.lead_ins[-1])
             case "Paragraph":
-                self.previous = self.add("paragraph", self.lines(span))
+                self.previous = self.add("paragraph", self.lines(start, end))
             case "HtmlBlock":
-                self.previous = self.add("html", self.lines(span))
+                self.previous = self.add("html", self.lines(start, end))
             case "CodeBlock":
-                self.add("code", self.lines(span), self.previous)
+                self.add("code", self.lines(start, end), self.previous)
                 self.previous = self.previous if self.lead_ins else None
             case "List":
                 self.lead_ins.append(self.previous)

@@ -1,7 +1,6 @@
 """Written rules that do not hold: one finding for each sentence, and none for a repeat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from fencelint import Enforcement, Finding, Label, Level, Project, Span, WrittenRule
 from fencelint_rules.standings import advice_for, evidence_of
@@ -9,11 +8,11 @@ from fencelint_rules.standings import advice_for, evidence_of
 _LEVELS: dict[str, Level] = {"contradicted": "error", "unenforced": "warning", "partial": "note"}
 
 
-@dataclass
 class _Breach:
-    entry: WrittenRule
-    standings: list[Enforcement] = field(default_factory=list)
-    repeats: list[WrittenRule] = field(default_factory=list)
+    def __init__(self, entry: WrittenRule) -> None:
+        self.entry = entry
+        self.standings: list[Enforcement] = []
+        self.repeats: list[WrittenRule] = []
 
 
 def _level(standing: Enforcement) -> Level:

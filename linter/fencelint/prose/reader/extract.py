@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from fencelint.prose.mentions import command_in, with_tool
 from fencelint.prose.reader.bans import Ban
-from fencelint.prose.reader.language import Language, languages_of
+from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.listings import lines_of
+from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser, Sentence
 from fencelint.prose.reader.sentences import plain, sentences
-from fencelint.prose.reader.statements import Context, Reading, Sentence, item_reading, readings
-from fencelint.prose.reader.tokenize import Tokenizer, clauses
-from fencelint.prose.reader.tokens import Tokens, holds, past
+from fencelint.prose.reader.statements import Reading, item_reading, readings
+from fencelint.prose.reader.tokens import holds, past
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
@@ -21,9 +20,8 @@ from fencelint.syntax.markdown import Block
 _WAIVER = deferred(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
 # Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
 _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
+_SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
-_NEARBY_CHARACTERS = 240
-_MAX_ITEMS = 8
 
 
 class Statement(NamedTuple):
@@ -53,13 +51,8 @@ class Extractor:
     def __init__(self, source: Source, exists: Callable[[str], bool], *, sees_comments: bool) -> None:
         self.source = source
         self.sees_comments = sees_comments
-        self.languages = languages_of(source.text)
-        self.tokenizer = Tokenizer(exists)
-        self.leads = Leads(self._sentences_of, self._has_cue)
-        self._latin = [each for each in self.languages if each.is_latin]
-        self._cued: dict[str, bool] = {}
-        self._endings: dict[Block, list[Sentence]] = {}
-        self._parsed: dict[str, Sentence] = {}
+        self.parser = Parser(source.text, exists)
+        self.leads = Leads(self.parser)
         self._items: dict[Block | None, list[Block]] = {}
 
     def rules(self, blocks: list[Block]) -> list[Statement]:
@@ -79,56 +72,28 @@ class Extractor:
             if block.kind != "code":
                 yield block
             elif (block.lead_in and self.leads.of(block.lead_in)) or (
-                self._has_cue(block) and not self._is_quoted(block)
+                self.parser.has_cue(block) and not self._is_quoted(block)
             ):
                 yield from lines_of(block)
 
     def _is_quoted(self, listing: Block) -> bool:
         """Whether it is shown as an example or a template."""
-        titles = (self._sentences_of(title)[-1:] for title in (listing.lead_in, listing.heading) if title)
+        titles = (self.parser.ending_of(title)[-1:] for title in (listing.lead_in, listing.heading) if title)
         return any(holds(sentence.tokens, "EXAMPLE SAMPLE") for last in titles for sentence in last)
-
-    def _has_cue(self, block: Block) -> bool:
-        return self._is_cued(block.span.text)
-
-    def _is_cued(self, text: str) -> bool:
-        if text not in self._cued:
-            self._cued[text] = any(each.may_hold_rule(text) for each in self._possible(text))
-        return self._cued[text]
-
-    def _possible(self, text: str) -> list[Language]:
-        return self._latin if text.isascii() else self.languages
-
-    def _likely(self, text: str) -> list[Language]:
-        """Of a file's languages, the two that know the most kinds of word in a text."""
-        possible = self._possible(text)
-        return sorted(possible, key=lambda each: -each.hints(text).bit_count())[:2] if possible[2:] else possible
-
-    def _sentences_of(self, block: Block) -> list[Sentence]:
-        if block not in self._endings:
-            self._endings[block] = [self._parse(plain(text)) for _, text in sentences(block, sees_comments=True)[-2:]]
-        return self._endings[block]
-
-    def _parse(self, text: str) -> Sentence:
-        """In the language that knows most of its words."""
-        if text not in self._parsed:
-            tried = [(each, self.tokenizer.tokens(text, each)) for each in self._likely(text)]
-            language, tokens = min(tried, key=lambda pair: _unknown_letters(pair[1])) if tried[1:] else tried[0]
-            self._parsed[text] = Sentence(language, clauses(tokens))
-        return self._parsed[text]
 
     def _rules_of(self, block: Block) -> Iterator[Statement]:
         lead = self.leads.over(block)
-        if not (lead or self._has_cue(block)) or _FEATURE_NOTE.search(block.text[-_NEARBY_CHARACTERS:]):
+        if not (lead or self.parser.has_cue(block)) or _FEATURE_NOTE.search(block.text[-NEARBY_CHARACTERS:]):
             return
-        found = [(span, plain(text)) for span, text in sentences(block, sees_comments=self.sees_comments)]
-        for at, (span, text) in enumerate(found):
+        found = sentences(block, sees_comments=self.sees_comments)
+        texts = [markdown for _, markdown in found]
+        for at, (span, markdown) in enumerate(found):
             is_item = lead is not None and at == 0
-            if not is_item and not self._is_cued(text):
+            if not is_item and not self.parser.is_cued(markdown):
                 continue
-            sentence = self._parse(self._with_tools(text, block))
-            nearby = [each for _, each in found[max(0, at - 1) : at + 2]]
-            read = readings(sentence, partial(self._context, block, nearby, min(at, 1)))
+            text = plain(markdown)
+            sentence = self.parser.parse(self._with_tools(text, block))
+            read = readings(sentence, Context(self.parser, block, texts, at, self._items.get(block, ())))
             if lead and is_item and not read and (listed := item_reading(lead, sentence)):
                 read = [listed]
             if read and not (at == len(found) - 1 and self._awaits_items(block, read[-1])):
@@ -145,35 +110,16 @@ class Extractor:
             return False
         if block.text.rstrip("*_ ").endswith((":", "：")):
             return True
-        return block.kind == "heading" and not self._is_cued(items[0].span.text)
+        return block.kind == "heading" and not self.parser.is_cued(items[0].span.text)
 
     def _with_tools(self, text: str, block: Block) -> str:
         """A bare subcommand belongs to the tool that its sentence or its section names."""
-        titles = " ".join(each.text[:_NEARBY_CHARACTERS] for each in (block.lead_in, block.heading) if each)
-        return re.sub(r"`([a-z]+ [a-z][^`]{0,80})`", lambda code: f"`{with_tool(code[1], f'{text} {titles}')}`", text)
 
-    def _context(self, block: Block, texts: list[str], at: int) -> Context:
-        def tokens_of(title: Block | None) -> Tokens:
-            return self._parse(plain(title.text[:_NEARBY_CHARACTERS])).tokens if title else ()
+        def completed(code: re.Match[str]) -> str:
+            titles = (each.text[:NEARBY_CHARACTERS] for each in (block.lead_in, block.heading) if each)
+            return f"`{with_tool(code[1], ' '.join((text, *titles)))}`"
 
-        parent = block.lead_in if block.kind == "item" and block.lead_in and block.lead_in.kind == "item" else None
-        title = tokens_of(parent or block.heading) if at == 0 and block.kind != "cell" else ()
-        cells = (block.before, block.before and block.before.before)
-        cell = next((tokens_of(each) for each in cells if each and each.text.lstrip(" *").startswith("`")), ())
-        earlier = [self._parse(text).tokens for text in reversed(texts[:at])]
-        items = self._items.get(block, []) if at == len(texts) - 1 and texts[at].endswith((":", "：")) else []
-        listed = (token for item in items[:_MAX_ITEMS] for token in tokens_of(item)[:1] if token.is_a("PATH"))
-        return Context(
-            listed=tuple(listed),
-            earlier=[*earlier, cell, title if holds(title, "SECRET") or holds(title[:1], "PATH") else ()],
-            subject=tokens_of(block.first_cell) if block.before and not self._is_for_one_role(block) else (),
-            following=self._parse(texts[at + 1]).tokens if texts[at + 1 :] else (),
-        )
-
-    def _is_for_one_role(self, cell: Block) -> bool:
-        """Beside a cell that says "Yes" or "Allowed", a verdict holds for one role or place only."""
-        earlier = cell.before
-        return bool(earlier and earlier.before and holds(self._parse(plain(earlier.text[:40])).tokens[:1], "ALLOW"))
+        return _SUBCOMMAND.sub(completed, text)
 
     def _statement(self, span: Span, text: str, sentence: Sentence, read: list[Reading], block: Block) -> Statement:
         scope = read[0].scope
@@ -181,9 +127,9 @@ class Extractor:
             token
             for title in (block.lead_in, block.heading)
             if title
-            for token in self._parse(plain(title.text[-_NEARBY_CHARACTERS:])).tokens
+            for token in self.parser.parse(plain(title.text[-NEARBY_CHARACTERS:])).tokens
         )
-        line = self._parse(plain(self.source.line_span(span.end_line).text[:1000])).tokens
+        line = self.parser.parse(plain(self.source.line_span(span.end_line).text[:1000])).tokens
         is_generated = holds((*sentence.tokens, *titles, *line), "GENERATED BY_HAND OUTPUT")
         bans = (
             ban._replace(
@@ -221,10 +167,6 @@ class Extractor:
             source.text, max(start, span.start - 1000), min(source.line_span(span.end_line).end, span.end + 1000)
         )
         return (source.span(*match.span()), match[1].strip()) if match else None
-
-
-def _unknown_letters(tokens: Tokens) -> int:
-    return sum(len(token.text) for token in tokens if token.is_a("WORD"))
 
 
 def _is_whole(ban: Ban) -> bool:

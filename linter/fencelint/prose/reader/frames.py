@@ -65,7 +65,7 @@ class Frame:
         return [Step.parse(text) for text in self.pattern.split()]
 
     def may_fit(self, present: Types) -> bool:
-        if self.cue.isdisjoint(present) or any(each.isdisjoint(present) for each in self.required):
+        if any(map(present.isdisjoint, self.required)):
             return False
         return self.unless.isdisjoint(present) and not (self.needs and self.needs.isdisjoint(present))
 

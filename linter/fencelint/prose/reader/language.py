@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache, reduce
+from itertools import filterfalse
 from operator import contains, or_
 from typing import NamedTuple
 
@@ -20,11 +21,12 @@ _ONLY_WORDS = re.compile(r"[a-z |\n]*")
 _ACCENTED = re.compile("[à-üё]")
 _NEGATIONS = ("never", "not", "no", "t", "ne", "nao", "не")
 CROSSES = frozenset("❌🚫⛔✗✘")
+_PUNCTUATION = ".,:;!?()[]*\"'"
 _SHORTEST_STEM = 2
 _ENOUGH_SIGNS = 3
 _REMEMBERED_WORDS = 50_000
 
-_IN_LITERALS = types("PATH COMMAND NAME SECRET BRANCH OWN_SETTINGS")
+_IN_LITERALS = mask(types("PATH COMMAND NAME SECRET BRANCH OWN_SETTINGS"))
 _LITERAL_SIGNS = frozenset(("`", "/", "_", "env", "md", "json", "lock", "verify", "force", *USUAL_PROGRAMS))
 _ALWAYS = mask(types("WORD JOIN COLON"))
 _TITLE = mask(types("TITLE"))
@@ -52,15 +54,16 @@ class WordList:
 
     def __init__(self, lists: dict[str, str], endings: dict[str, str]) -> None:
         self._starting: dict[str, list[tuple[list[str], Types]]] = {}
-        self._telling: dict[str, list[Types]] = {}
+        self._telling: dict[str, int] = {}
         self._known: set[str] = set()
         for key, listed in lists.items():
-            names = types(key)
+            names, bits = types(key), mask(types(key))
             # Splitting at spaces is several times faster, and serves for most lists.
             pieces_of = str.split if _ONLY_WORDS.fullmatch(listed) else _PIECE.findall
             for pieces in filter(None, map(pieces_of, folded(listed).split("|"))):
                 self._starting.setdefault(pieces[0], []).append((pieces[1:], names))
-                self._telling.setdefault(_most_telling(pieces) if pieces[1:] else pieces[0], []).append(names)
+                telling = _most_telling(pieces) if pieces[1:] else pieces[0]
+                self._telling[telling] = self._telling.get(telling, 0) | bits
                 self._known.update(pieces)
         self._has_stems = any("*" in listed for listed in lists.values())
         self._endings = [
@@ -91,9 +94,12 @@ class WordList:
             for rest, names in self._starting.get(lemma, ())
         ]
 
-    def hints(self, word: str) -> Types:
+    def hints(self, word: str) -> int:
         """The types of the phrases whose most telling piece a word may be: a text without it has no such phrase."""
-        return frozenset().union(*(names for lemma in self.readings(word) for names in self._telling.get(lemma, ())))
+        bits = 0
+        for lemma in self.readings(word):
+            bits |= self._telling.get(lemma, 0)
+        return bits
 
 
 class Language:
@@ -110,6 +116,7 @@ class Language:
         self._needs = [[mask(each) for each in (*frame.required, frame.needs) if each] for frame in self.frames]
         self._hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of)
         self._phrases = lru_cache(_REMEMBERED_WORDS)(self._phrases_of)
+        self._pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces_of)
         self._chunk_hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of_chunk)
         self._fits = lru_cache(_REMEMBERED_WORDS)(self._fits_a_frame)
         self._needed_bits = reduce(or_, (cue for needs in self._needs for cue in needs))
@@ -117,21 +124,20 @@ class Language:
     def _hints_of(self, word: str) -> int:
         if word in CROSSES:
             return mask(types("CROSS"))
-        lists = (self._grammar, self.words, *self._borrowed)
-        return mask(
-            frozenset().union(*(each.hints(word) for each in lists), _IN_LITERALS if word in _LITERAL_SIGNS else ())
-        )
+        bits = _IN_LITERALS if word in _LITERAL_SIGNS else 0
+        for each in (self._grammar, self.words, *self._borrowed):
+            bits |= each.hints(word)
+        return bits
 
     def _hints_of_chunk(self, chunk: str) -> int:
-        return (
-            self._hints(chunk)
-            if chunk.isascii() and chunk.isalpha()
-            else reduce(or_, map(self._hints, words_of(chunk)), 0)
-        )
+        word = chunk.strip(_PUNCTUATION)
+        if word.isascii() and word.isalpha():
+            return self._hints(word)
+        return reduce(or_, map(self._hints, words_of(chunk)), 0)
 
     def hints(self, text: str) -> int:
         """A mask of every type that a text could hold, found far faster than its tokens."""
-        return reduce(or_, map(self._chunk_hints, text.lower().split()), _ALWAYS)
+        return reduce(or_, filter(None, map(self._chunk_hints, text.lower().split())), _ALWAYS)
 
     def may_hold_rule(self, text: str) -> bool:
         """Two quick looks that spare tokenizing most text: for a cue, and for the types that some frame needs."""
@@ -143,22 +149,28 @@ class Language:
     def _fits_a_frame(self, hints: int) -> bool:
         return any(all(map(hints.__and__, needs)) for needs in self._needs)
 
-    def _phrases_of(self, word: str) -> tuple[Types, list[Phrase]]:
-        """A word's own types, and the longer phrases that start with it. Every language borrows English words."""
+    def _phrases_of(self, word: str) -> tuple[Types, dict[str, list[Phrase]]]:
+        """A word's own types, and the longer phrases that start with it, by their second piece."""
         own = [*self._grammar.starting(word), *self.words.starting(word)]
         alone = [phrase.types for phrase in own if not phrase.rest]
         borrowed = [phrase for each in self._borrowed for phrase in each.starting(word)]
         alone = alone or [phrase.types - {"TELLS"} for phrase in borrowed if not phrase.rest]
-        return frozenset().union(*alone) or types("WORD"), [phrase for phrase in (*own, *borrowed) if phrase.rest]
+        longer: dict[str, list[Phrase]] = {}
+        for phrase in (each for each in (*own, *borrowed) if each.rest):
+            longer.setdefault(phrase.rest[0], []).append(phrase)
+        return frozenset().union(*alone) or types("WORD"), longer
+
+    def _pieces_of(self, word: str) -> set[str]:
+        return {piece for each in (self._grammar, self.words, *self._borrowed) for piece in each.readings(word)}
 
     def phrase_at(self, words: Sequence[str], at: int) -> tuple[int, Types]:
         """The length and types of the longest phrase that starts at a word."""
         names, longer = self._phrases(words[at])
         length = 0
-        for rest, more, listed in longer:
-            if length <= len(rest) < len(words) - at and rest[0] in listed.readings(words[at + 1]):
-                following = map(listed.readings, words[at + 2 : at + 1 + len(rest)])
-                if all(map(contains, following, rest[1:])):
+        for second in self._pieces(words[at + 1]) if longer and at + 1 < len(words) else ():
+            for rest, more, listed in longer.get(second, ()):
+                following = map(listed.readings, words[at + 1 : at + 1 + len(rest)])
+                if length <= len(rest) < len(words) - at and all(map(contains, following, rest)):
                     length, names = len(rest), more | names if len(rest) == length else more
         return length + 1, names
 
@@ -179,7 +191,8 @@ def _signs() -> dict[str, set[str]]:
 
 def languages_of(text: str) -> list[Language]:
     """English, and each language that a text shows signs of; the likeliest comes first."""
-    words = words_of(" ".join(set(text.split())))
+    chunks = set(text.lower().split())
+    words = {chunk.strip(_PUNCTUATION) for chunk in chunks} | words_of(" ".join(filterfalse(str.isascii, chunks)))
     counts = {name: len(signs & words) for name, signs in _signs().items()}
     enough = min(_ENOUGH_SIGNS, max(1, counts["en"]))
     shown = [name for name, count in counts.items() if count >= enough or name == "en"]

@@ -1,10 +1,8 @@
 """Block structure: the headings, lead-ins and column titles that make rules of what stands under them."""
 
-from collections.abc import Callable
-
 from fencelint.prose.reader.frames import Frame
+from fencelint.prose.reader.parser import Parser, Sentence
 from fencelint.prose.reader.scopes import Scope, scopes
-from fencelint.prose.reader.statements import Sentence
 from fencelint.prose.reader.tokens import Token, Tokens, holds, types
 from fencelint.syntax.markdown import Block
 
@@ -15,9 +13,8 @@ _LABEL_CHARACTERS = 40
 
 
 class Leads:
-    def __init__(self, sentences_of: Callable[[Block], list[Sentence]], has_cue: Callable[[Block], bool]) -> None:
-        self._sentences_of = sentences_of
-        self._has_cue = has_cue
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
         self._known: dict[Block, Scope | None] = {}
         self._inherited: dict[Block, Scope | None] = {}
 
@@ -57,16 +54,16 @@ class Leads:
 
     def _turns(self, label: Block) -> bool:
         """Whether a label within a list of bans introduces the opposite."""
-        return any(holds(sentence.tokens, "ALLOW INSTEAD") for sentence in self._sentences_of(label))
+        return any(holds(sentence.tokens, "ALLOW INSTEAD") for sentence in self._parser.ending_of(label))
 
     def of(self, block: Block) -> Scope | None:
         """The prohibition that a block states for what follows it."""
         if block not in self._known:
-            self._known[block] = self._read(block) if self._has_cue(block) else None
+            self._known[block] = self._read(block) if self._parser.has_cue(block) else None
         return self._known[block]
 
     def _read(self, block: Block) -> Scope | None:
-        found = [sentence for sentence in self._sentences_of(block) if sentence.clauses]
+        found = [sentence for sentence in self._parser.ending_of(block) if sentence.clauses]
         if len(found) > 1 and all(token.is_a("EXAMPLE POINTER PRONOUN STOP FILLER") for token in found[-1].tokens):
             found[-2:] = [found[-2]._replace(clauses=[*found[-2].clauses, found[-1].tokens])]
         if not found:

@@ -56,7 +56,9 @@ def asks(tokens: Tokens) -> bool:
 def scopes(clause: Tokens, language: Language) -> Iterator[Scope]:
     present = types_in(clause)
     for frame in language.frames:
-        for match in frame.matches(clause) if frame.may_fit(present) else ():
+        if frame.cue.isdisjoint(present) or not frame.may_fit(present):
+            continue
+        for match in frame.matches(clause):
             if scope := _scope(clause, frame, match):
                 yield scope
 

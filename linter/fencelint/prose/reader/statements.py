@@ -1,10 +1,11 @@
 """Reading one sentence, with what stands around it to supply a verb or an object that it leaves out."""
 
-from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fencelint.prose.reader.bans import Ban, bans_of
+from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.language import Language
+from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
 from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
 
@@ -16,31 +17,12 @@ _FILES = "PATH FILE GENERATED GUARDED SECRET MIGRATION DATABASE SCHEMA PRODUCTIO
 _LABEL_LENGTH = 4
 
 
-class Sentence(NamedTuple):
-    language: Language
-    clauses: list[Tokens]
-
-    @property
-    def tokens(self) -> Tokens:
-        return tuple(token for clause in self.clauses for token in clause)
-
-
 class Reading(NamedTuple):
     scope: Scope
     bans: list[Ban]
 
 
-class Context(NamedTuple):
-    earlier: Sequence[Tokens] = ()
-    """The block's earlier sentences and then its title, the nearest first."""
-    subject: Tokens = ()
-    """For a table's cell, the first in its row."""
-    following: Tokens = ()
-    listed: Tokens = ()
-    """The paths that open the items of a list which the sentence leads into."""
-
-
-def readings(sentence: Sentence, context: Callable[[], Context]) -> list[Reading]:
+def readings(sentence: Sentence, context: Context) -> list[Reading]:
     """At most one frame reads each clause: the first that finds a ban."""
     found: list[Reading] = []
     if sentence.clauses and holds(sentence.clauses[0][:2], "SAMPLE") and holds(sentence.clauses[0][:3], "COLON"):
@@ -52,7 +34,7 @@ def readings(sentence: Sentence, context: Callable[[], Context]) -> list[Reading
                 break
             if _is_excused(sentence.clauses[max(0, at - 1) : at + 2]):
                 scope = scope._replace(kind="ask")
-            if reading := _completed(scope, sentence, at, context()):
+            if reading := _completed(scope, sentence, at, context):
                 fitting.append(reading)
         found += fitting
     return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 Types = frozenset[str]
@@ -15,6 +16,7 @@ def types(names: str) -> Types:
 _BITS: dict[str, int] = {}
 
 
+@cache
 def mask(names: Types) -> int:
     """The types as bits."""
     return sum(_BITS.setdefault(name, 1 << len(_BITS)) for name in names)
@@ -33,15 +35,15 @@ class Token(NamedTuple):
 
 
 Tokens = tuple[Token, ...]
+_TYPES = attrgetter("types")
 
 
 def types_in(tokens: Iterable[Token]) -> Types:
-    return frozenset().union(*(token.types for token in tokens))
+    return frozenset().union(*map(_TYPES, tokens))
 
 
 def holds(tokens: Iterable[Token], names: str) -> bool:
-    wanted = types(names)
-    return any(not token.types.isdisjoint(wanted) for token in tokens)
+    return not all(map(types(names).isdisjoint, map(_TYPES, tokens)))
 
 
 def first(tokens: Sequence[Token], names: str, start: int = 0) -> int:
