@@ -1,19 +1,12 @@
 """Score the reader against fixtures/labels, on a folder of checkouts that are named `owner+name`."""
 
 import argparse
-import csv
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from fencelint import Options, Workspace
 from fencelint.engine.records import rows_of
-from tests.repository import FIXTURES
-
-UNSCORED = ("command", "code")
-
-
-def rows(name):
-    return list(csv.DictReader((FIXTURES / "labels" / name).read_text("utf-8").splitlines(), delimiter="\t"))
+from tests.prose.labels import UNSCORED, covers, folder_name, is_scored, rows
 
 
 def tally(folder, labels, only_sure):
@@ -26,11 +19,9 @@ def tally(folder, labels, only_sure):
     places = {(row["path"], row["line"]) for row in found}
 
     def meets(place, label):
-        return label["path"].endswith(f"{folder.name}/{place[0]}") and int(label["first"]) <= place[1] <= int(
-            label["last"]
-        )
+        return label["path"] == f"{folder.name}/{place[0]}" and covers(label, place[1])
 
-    wanted = [each for each in labels if each["certainty"] == "sure" and each["topics"].split(",")[0] not in UNSCORED]
+    wanted = [each for each in labels if each["certainty"] == "sure" and is_scored(each)]
     return Counter(
         repositories=1,
         wanted=len(wanted),
@@ -49,7 +40,7 @@ def main():
         labels[label["path"].partition("/")[0]].append(label)
     totals = defaultdict(Counter)
     for repository in rows("repositories.tsv"):
-        folder = options.checkouts / repository["name"].replace("/", "+")
+        folder = options.checkouts / folder_name(repository)
         if folder.is_dir():
             counts = tally(folder, labels[folder.name], options.only_sure)
             for group in ("all", "English" if repository["language"] == "en" else "other languages"):

@@ -106,7 +106,7 @@ def test_a_bare_subcommand_belongs_to_the_tool_of_its_section(heading, witness):
         "Avoid editing `src/a.py`.",
         "Never edit the odd `src/a.py`.",
         "Never write to `.esp`.",
-        "`a.log` is not part of the app — don't stage them as part of features.",
+        "Never edit the dependencies in `package.json`.",
         "## Tags — Do Not Use",
     ],
 )

@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from fencelint.exposures.entries import code_entry
+from fencelint.model.agents import Agent
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
 from fencelint.patterns.wildcards import inside
@@ -68,6 +69,14 @@ class Ledger:
             self.statements.setdefault(file.source, []).append(rule)
             yield WrittenRule(rule, {policy.agent: self._judge(rule, policy, file.folder) for policy in policies})
 
+    def _is_assumed(self, agent: Agent) -> bool:
+        """Whether its name is in no folder or instruction file here. AGENTS.md is read by many agents."""
+        project = self.project
+        if agent.is_default or project.is_configured(agent.id):
+            return False
+        has_folder = any(self.files.kind(posixpath.join(project.folder, name)) for name in agent.folders)
+        return not (has_folder or any(agent.id in file.source.path.lower() for file in project.instructions))
+
     def _judge(self, rule: Statement, policy: Policy, folder: str) -> list[Enforcement]:
         """Bans that come to the same probes share one standing, and so one finding."""
         standings, kind = [], "ask" if rule.is_conditional else rule.kind
@@ -81,7 +90,7 @@ class Ledger:
             if not ban.is_sure or rule.is_qualified or reaches_out or is_template(folder.removeprefix(policy.folder)):
                 probes = probes._replace(is_minor=True)
             key = (
-                (policy, kind, probes.plain, probes.is_minor)
+                (policy, kind, probes.plain, probes.is_minor, probes.is_inferred)
                 if probes.plain
                 else (policy, ban.topic, probes.local, probes.needs, ban.paths)
             )
@@ -89,6 +98,7 @@ class Ledger:
                 self._standings[key] = Enforcement(
                     ban, kind, probes, policy, self.outside, code_entry(self.project, policy), self.needs
                 )
+                self._standings[key].is_agent_assumed = self._is_assumed(policy.declaration)
             standings.append(self._standings[key])
         return standings
 

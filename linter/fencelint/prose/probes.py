@@ -43,6 +43,8 @@ class Probes(NamedTuple):
     remains: str = ""
     """A way to do it that no entry can tell from ordinary work."""
     is_minor: bool = False
+    is_inferred: bool = False
+    """Whether the rule names only a kind of harm, for which these are the usual commands."""
     is_asserted: bool = False
     """Whether a team's policy states it, so that it outranks the repository's own entries."""
     is_guess: bool = False
@@ -77,7 +79,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     else:
         named = command_in(ban.command)
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
-        probes = command_probes([toolchain.runnable(ban.command)]) if is_runnable else Probes()
+        probes = command_probes(toolchain.spellings(ban.command)) if is_runnable else Probes()
         if named and not named.has_program:
             probes = Probes(is_guess=True)
     is_minor = (
@@ -96,6 +98,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         hook_probe=form.get("hook_probe", ""),
         remains=form.get("remains", ""),
         is_minor=is_minor,
+        is_inferred=ban.is_vague,
     )
 
 

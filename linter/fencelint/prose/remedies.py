@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fencelint.model.actions import STRICTNESS, Action, Decision
+from fencelint.model.edits import RemoveItem, Replace
 from fencelint.model.policy import Policy, Remedy, Restriction
+from fencelint.patterns.ignore import ignored_by
 from fencelint.patterns.sets import Glob
 from fencelint.prose.prescribed import Prescribed
 from fencelint.prose.probes import Probes
@@ -59,7 +61,7 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
             (action, remedy.policy.decide(action)) for action in dict.fromkeys((*probes.plain, *probes.other, *open_))
         )
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
-        objection = _conflict(policy, remedy.policy, probes, needs)
+        objection = _conflict(policy, remedy.policy, probes, needs) or _stays_local(policy, remedy)
         if not objection:
             return Proposal(remedy, missed, remedy.caveat)
         if first is None or first.remedy is None:
@@ -94,7 +96,18 @@ def _fault(before: Policy, after: Policy, restriction: Restriction, probes: Prob
     return ""
 
 
+def _stays_local(policy: Policy, remedy: Remedy) -> str:
+    """A team that ignores the agent's folder keeps these settings somewhere else."""
+    for edit in remedy.edits:
+        path = "" if isinstance(edit, Replace | RemoveItem) else edit.path
+        if path and not policy.files.kind(path) and ignored_by(policy.files, path):
+            return f"it would create {path}, which git ignores"
+    return ""
+
+
 def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> str:
+    if probes.is_inferred:
+        return f"the rule does not name `{probes.plain[0].subject}`, which is only inferred from it"
     for action in needs.required:
         if _is_hindered(action, before, after):
             return f"it would also stop `{action.subject}`, which the policy allows"

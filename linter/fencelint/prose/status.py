@@ -64,6 +64,8 @@ class Enforcement:
         """The spellings that were found not to be stopped."""
         self.gains_little = False
         """Whether the remedy would only repeat what happens anyway."""
+        self.is_agent_assumed = False
+        """Whether the only sign of the agent is a file that many agents read."""
         self.status = self._judge(code) if probes.plain else self._judge_outside(outside)
         if ban.topic == "skip-checks" and outside.lacks_git_hooks:
             self.gains_little = True

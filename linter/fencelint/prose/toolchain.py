@@ -54,11 +54,13 @@ class Toolchain:
             (name for name, file in _NODE_RUNNERS.items() if name in self._programs or file in self._names), None
         )
 
-    def runnable(self, command: str) -> str:
-        """`db:push` is a task's name, and no program."""
+    def spellings(self, command: str) -> list[str]:
+        """`db:push` is a task's name, and no program. A tool that npm installs is mostly run through npx."""
+        if command.startswith(_THROUGH_NPX) and "package.json" in self._names:
+            return [command, f"npx {command}"]
         if not re.fullmatch(r"\w+:[\w:*-]+", command):
-            return command
-        return f"rails {command}" if "Gemfile" in self._names else f"{self._runner or 'npm'} run {command}"
+            return [command]
+        return [f"rails {command}" if "Gemfile" in self._names else f"{self._runner or 'npm'} run {command}"]
 
     def commands(self, topic: str, form: dict[str, Any]) -> list[str]:
         if id(form) not in self._found:

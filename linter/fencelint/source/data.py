@@ -16,6 +16,12 @@ def table(path: str) -> dict[str, Any]:
         return tomli.load(file)
 
 
+def lines_in(path: str) -> list[str]:
+    """For a table that is too long to parse as TOML at each start."""
+    with open(os.path.join(_PACKAGE, path), encoding="utf-8") as file:
+        return [line for line in file if not line.startswith("#")]
+
+
 @cache
 def tables_in(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in sorted(os.listdir(os.path.join(_PACKAGE, folder))) if name.endswith(".toml")]

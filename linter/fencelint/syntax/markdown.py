@@ -12,7 +12,7 @@ from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import check_nesting
 from fencelint.syntax.yaml import front_matter
 
-CODE_SPAN = re.compile(r"``[^`]{1,500}``|`[^`]{1,500}`")
+CODE_SPAN = re.compile(r"``(?:[^`]|`(?!`)){1,500}``|`[^`]{1,500}`")
 _MARKERS = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t]|#{1,6}[ \t]|\[[ xX]\][ \t])*")
 _BREAK = re.compile(r"[\r\n][\s>]*")
 _LONE_CR = re.compile(r"\r(?!\n)")

@@ -18,7 +18,9 @@ class _Breach:
 def _level(standing: Enforcement) -> Level:
     if standing.probes.is_minor or standing.gains_little or not standing.probes.plain:
         return "note"
-    return _LEVELS[standing.status]
+    # With nothing but a prompt in question, a guess at the command or at the agent is too little to act on.
+    is_guessed = standing.probes.is_inferred or standing.is_agent_assumed
+    return "note" if is_guessed and standing.status == "unenforced" else _LEVELS[standing.status]
 
 
 def _breaches(project: Project) -> Iterator[_Breach]:

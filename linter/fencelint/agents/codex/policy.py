@@ -302,6 +302,8 @@ class CodexPolicy(Policy):
         has_mode_options = self.config.get("sandbox_workspace_write") or self.unconfined
         replaces_mode = settings and not self.sandbox.uses_profiles and has_mode_options
         caveat = "a profile would replace the sandbox mode and its options" if replaces_mode else ""
+        if restriction.writes and settings and not caveat:
+            caveat = "a read-only entry also stops the commands that generate or update the path"
         if missing := missing_path(self.sandbox, restriction):
             caveat = f"`{missing}` does not exist, and with an entry for such a path Codex sometimes fails to start"
         if locks_in:

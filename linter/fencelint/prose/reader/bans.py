@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from fencelint.prose.mentions import command_in
+from fencelint.prose.mentions import Named, command_in
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Deed, Scope, deeds
 from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, past, spelt, types, types_in
 from fencelint.source.data import table
 
-_MOST_DOUBTS = 2
 _MAX_PATHS = 8
 _MAX_BRANCHES = 4
 _UNMISTAKABLE = ("force-push", "secret-commit", "skip-checks")
@@ -29,6 +29,10 @@ _NEUTRAL = (
     f"{EMPTY_WORDS} VERB CHANGES REMOTE GIT BRANCH_WORD CODEBASE COMMAND PULL_REQUEST NEW"
     " APPROVAL ASK WITHOUT NEED BEFORE ONLY BE MODAL"
 )
+_BESIDE_PATHS = (
+    f"{EMPTY_WORDS} VERB PATH SECRET GENERATED GUARDED MIGRATION CODEBASE CONFIGURATION EXISTING ENVIRONMENT THIS_FILE"
+    " APPROVAL ASK WITHOUT NEED BEFORE BE MODAL THEN"
+)
 
 
 class Ban(NamedTuple):
@@ -41,6 +45,8 @@ class Ban(NamedTuple):
     words: str = ""
     sentence: str = ""
     is_sure: bool = True
+    is_vague: bool = False
+    """Whether it names a kind of harm, so that the commands which are tried for it are only inferred."""
 
 
 class ActionRow(NamedTuple):
@@ -55,6 +61,7 @@ class ActionRow(NamedTuple):
     asks: bool = False
     routine: bool = False
     sure: bool = True
+    vague: bool = False
 
     def fits(self, deed: Deed, scope: Scope, around: Types) -> bool:
         if self.object and not holds(deed.objects, self.object):
@@ -101,9 +108,7 @@ def bans_of(scope: Scope, language: Language) -> list[Ban]:
         around -= {"CODE_WORD"} if scope.kind == "ask" and deed.verb else set()
         rows = _rows_for(deed.verb.types if deed.verb else types(""))
         if row := next((row for row in rows if row.fits(deed, scope, around)), None):
-            ban = _ban(row, deed, scope)
-            is_far_fetched = not ban.is_sure and _doubts(deed, scope, row) > _MOST_DOUBTS
-            found += [] if row.means == "nothing" or is_far_fetched else [ban]
+            found += [] if row.means == "nothing" else [_ban(row, deed, scope)]
     commands = [ban for deed in all_deeds for ban in _commands(deed, scope, has_topic=bool(found))]
     named = {ban.topic for ban in commands} - {"push"}
     found = [ban for ban in found if ban.topic not in named]
@@ -119,7 +124,7 @@ def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
     topic, _, form = row.means.partition(".")
     branches = _branches(deed.rest) if form == "branch" or topic == "force-push" else ()
     paths = _paths(deed) if topic in _ON_PATHS else ()
-    if form == "branch":
+    if form == "branch" or (topic == "force-push" and holds(deed.rest, "BRANCH")):
         branches = branches or ("main",)
     return Ban(
         topic,
@@ -127,6 +132,7 @@ def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
         paths=paths,
         branches=branches,
         is_sure=row.sure and _is_plain(deed, scope, topic, form),
+        is_vague=row.vague,
     )
 
 
@@ -140,6 +146,8 @@ def _is_plain(deed: Deed, scope: Scope, topic: str, form: str) -> bool:
     is_alone = past(deed.objects, "STOP") == len(deed.objects)
     if topic == "publish" and deed.verb and deed.verb.is_a("TELLS DONE") and is_alone:
         return False
+    if topic in _ON_PATHS and holds(deed.rest, "PATH") and not _is_only_paths(deed):
+        return False
     if not scope.is_verb_first:
         return sum(token.is_a("WORD NAME") for token in deed.rest) <= holds(deed.rest, "DIRECTLY")
     if topic in _ON_PATHS and holds(deed.rest, "PATH"):
@@ -148,18 +156,17 @@ def _is_plain(deed: Deed, scope: Scope, topic: str, form: str) -> bool:
     return not holds(deed.objects, "WORD") and not _is_limited(deed.rest, topic)
 
 
+def _is_only_paths(deed: Deed) -> bool:
+    """Beside a path, another thing is what the rule is about: "the dependencies in `package.json`"."""
+    things = deed.objects if holds(deed.objects, "PATH") else deed.rest[: first(deed.rest, "PATH")]
+    return all(token.is_a(_BESIDE_PATHS) for token in things)
+
+
 def _is_limited(tokens: Tokens, topic: str) -> bool:
     """Whether a place, a means or a purpose follows, which an entry could not express: "with `sed`", "on main"."""
     following = tokens[first(tokens, "PREP") :]
     expected = f"{EMPTY_WORDS} GIT REMOTE BRANCH_WORD GENERATED {_EXPECTED.get(topic, '')}"
     return past(following, expected) < len(following)
-
-
-def _doubts(deed: Deed, scope: Scope, row: ActionRow) -> int:
-    """Each weakness of a reading counts one: a few together make it likelier wrong than right."""
-    words = deed.objects if scope.is_verb_first else deed.rest
-    unknown = sum(token.is_a("WORD NAME") for token in words)
-    return min(unknown, 2) + (not row.sure) + (not scope.is_sure) + (deed.verb is None) + scope.is_item
 
 
 def _paths(deed: Deed) -> tuple[str, ...]:
@@ -195,11 +202,32 @@ def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
         if named and named.command.startswith("--force") and not holds(scope.clause, "PUSH FORCE_PUSH GIT"):
             continue
         if named and (named.topic != "command" or (is_run and token in deed.objects)):
-            branches = _branches(deed.rest) if named.topic in _ON_BRANCHES else ()
-            form = "branch" if branches and named.topic != "force-push" else named.form
-            is_exact = named.topic in _UNMISTAKABLE or branches or command != token.value
-            is_sure = bool(is_exact or not scope.is_verb_first or not _is_limited(deed.rest, named.topic))
-            yield Ban(named.topic, form, named.command, branches=branches, is_sure=is_sure)
+            yield _of_command(named, token, deed, scope)
+
+
+def _of_command(named: Named, token: Token, deed: Deed, scope: Scope) -> Ban:
+    if named.topic == "commit" and holds(deed.rest, "SECRET KEY"):
+        return Ban("secret-commit", paths=_paths(deed))
+    branches = _branches(deed.rest) if named.topic in _ON_BRANCHES else ()
+    if named.topic in ("push", "force-push") and holds(deed.rest, "BRANCH"):
+        branches = branches or ("main",)
+    form = "branch" if branches and named.topic != "force-push" else named.form
+    is_exact = bool(named.topic in _UNMISTAKABLE or branches or named.command.startswith(f"{token.value} -"))
+    is_sure = is_exact or not _is_narrowed(token, deed, scope, named.topic)
+    return Ban(named.topic, form, named.command, branches=branches, is_sure=is_sure)
+
+
+def _is_narrowed(command: Token, deed: Deed, scope: Scope, topic: str) -> bool:
+    """Whether other words say which uses of a command are meant: "`rm` touching the saves"."""
+    if holds(deed.rest, "PATH") and topic in ("commit", "delete-files"):
+        return True
+    if not scope.is_verb_first:
+        return holds(deed.rest, "WORD")
+    following = deed.rest[deed.rest.index(command) + 1 :]
+    is_described = any(
+        one.is_a("WORD COMMAND NAME") and other.is_a("WORD") for one, other in pairwise((command, *following))
+    )
+    return is_described or _is_limited(deed.rest, topic)
 
 
 def _with_option(command: Token, tokens: Tokens) -> str:

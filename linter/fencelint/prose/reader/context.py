@@ -14,44 +14,48 @@ _VERDICT_CHARACTERS = 40
 class Context:
     def __init__(self, parser: Parser, block: Block, texts: Sequence[str], at: int, items: Sequence[Block]) -> None:
         """`texts` are the block's sentences, `at` is this one's place, and `items` is the list under the block."""
-        self._parser = parser
-        self._block = block
-        self._texts = texts
-        self._at = at
-        self._items = items
+        self.parser = parser
+        self.block = block
+        self.texts = texts
+        self.at = at
+        self.items = items
+
+    @property
+    def is_last(self) -> bool:
+        return self.at == len(self.texts) - 1
 
     @property
     def earlier(self) -> list[Tokens]:
         """The sentence before, a cell to the left that is code, and a title that names a thing."""
-        block, parser = self._block, self._parser
+        block, parser = self.block, self.parser
         parent = block.lead_in if block.kind == "item" and block.lead_in and block.lead_in.kind == "item" else None
-        title = parser.start_of(parent or block.heading) if self._at == 0 and block.kind != "cell" else ()
+        title = parser.start_of(parent or block.heading) if self.at == 0 and block.kind != "cell" else ()
         cells = (block.before, block.before and block.before.before)
         cell = next((parser.start_of(each) for each in cells if each and each.text.lstrip(" *").startswith("`")), ())
-        return [self._sentence(self._at - 1), cell, title if holds(title, "SECRET") or holds(title[:1], "PATH") else ()]
+        return [self._sentence(self.at - 1), cell, title if holds(title, "SECRET") or holds(title[:1], "PATH") else ()]
 
     @property
     def following(self) -> Tokens:
-        return self._sentence(self._at + 1)
+        return self._sentence(self.at + 1)
 
     @property
     def subject(self) -> Tokens:
         """For a table's cell, the first in its row."""
-        left = self._block.before
+        left = self.block.before
         if left is None:
             return ()
         # Beside a cell that says "Yes" or "Allowed", a verdict holds for one role or place only.
-        if left.before and holds(self._parser.parse(plain(left.text[:_VERDICT_CHARACTERS])).tokens[:1], "ALLOW"):
+        if left.before and holds(self.parser.parse(plain(left.text[:_VERDICT_CHARACTERS])).tokens[:1], "ALLOW"):
             return ()
-        return self._parser.start_of(self._block.first_cell)
+        return self.parser.start_of(self.block.first_cell)
 
     @property
     def listed(self) -> Tokens:
         """The paths that open the items of a list which the sentence leads into."""
-        if self._at + 1 < len(self._texts) or not plain(self._texts[self._at]).endswith((":", "：")):
+        if not self.is_last or not plain(self.texts[self.at]).endswith((":", "：")):
             return ()
-        openings = (self._parser.start_of(item)[:1] for item in self._items[:_MAX_ITEMS])
+        openings = (self.parser.start_of(item)[:1] for item in self.items[:_MAX_ITEMS])
         return tuple(token for opening in openings for token in opening if token.is_a("PATH"))
 
     def _sentence(self, at: int) -> Tokens:
-        return self._parser.parse(plain(self._texts[at])).tokens if 0 <= at < len(self._texts) else ()
+        return self.parser.parse(plain(self.texts[at])).tokens if 0 <= at < len(self.texts) else ()

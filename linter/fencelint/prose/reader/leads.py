@@ -26,6 +26,10 @@ class Leads:
                 return column or self._from(block.opener, block.heading)
             row = self.of(block.first_cell) if len(block.first_cell.text) < _LABEL_CHARACTERS else None
             return column or (row if row and not row.verbs else None)
+        if block.kind == "paragraph" and block.span.text.startswith("`"):
+            # Under "Never stage", a line of paths is a list too.
+            lead = block.heading and self.of(block.heading)
+            return lead if lead and lead.is_open and lead.verbs and len(lead.clause) <= _SHORT_TITLE else None
         return self._from(block.lead_in, block.heading) if block.kind in ("item", "line") else None
 
     def _from(self, lead_in: Block | None, heading: Block | None) -> Scope | None:

@@ -1,6 +1,7 @@
 """The words that a prohibition governs, and the verbs among them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from fencelint.prose.reader.frames import Frame, Match
@@ -79,12 +80,19 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
         tokens = (Token(f"{verb.lower()} ", types(f"VERB {verb}")), *implied, *tokens)
     if "object" in slots:
         end = past(tokens, "VERB JOIN FILLER DIRECTLY")
-        tokens = tokens[:end] + slots["object"] + tokens[end:]
+        tokens = tokens[:end] + _subject_of(slots["object"]) + tokens[end:]
     tokens += slots.get("phrase", ())
     kind = "ask" if frame.kind == "ask" or asks(clause) else "never"
     # A word that may mean "verify" as well as "ask" needs a person beside it.
     is_sure = frame.is_sure and (holds(clause, "HUMAN") or not holds(clause, "CHECKING"))
     return Scope(tokens, frame, kind, is_verb_first, clause, clause[: match.start], is_sure)
+
+
+def _subject_of(tokens: Tokens) -> Tokens:
+    """In "`ui/` holds the widgets and must not be changed", only the path is what must not be changed."""
+    end = past(tokens, "FILLER MARK PATH FILE")
+    is_described = holds(tokens[:end], "PATH") and holds(tokens[end : end + 1], "TELLS BE")
+    return tokens[:end] if is_described and holds(tokens[-1:], "JOIN") else tokens
 
 
 class Deed(NamedTuple):
@@ -105,6 +113,8 @@ def deeds(scope: Scope, language: Language) -> list[Deed]:
         # The verb comes last, so one that other words follow belongs to another phrase.
         backwards = tokens[::-1]
         closing = backwards[: first(backwards, "WORD", past(backwards, "WORD") if scope.is_item else 0)]
+        if scope.is_item:
+            closing += tuple(token for token, after in pairwise(tokens) if after.text.startswith((",", "、")))
         return [deed for deed in found if closing and (deed.verb is None or deed.verb in closing)]
     return found
 
@@ -150,7 +160,9 @@ def _heads_of(tokens: Tokens) -> Tokens:
     """In "library code" and "deployment scripts", the first word only says which."""
     following = (*tokens[1:], None)
     return tuple(
-        token._replace(types=types("WORD")) if after and token.is_a(_MODIFIERS) and after.is_a("CODEBASE") else token
+        token._replace(types=types("WORD"))
+        if after and token.is_a(_MODIFIERS) and after.is_a("CODEBASE CONFIGURATION")
+        else token
         for token, after in zip(tokens, following, strict=False)
     )
 

@@ -10,8 +10,8 @@ from fencelint.syntax.markdown import CODE_SPAN, Block, comments
 # It opens with the set of marks, which lets the search skip all other characters.
 _BOUNDARY = deferred(
     r"[.!?。！？\r\n](?:(?<=[.!?])(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\.\..)[*_)\"”]{0,4}(?=\s)|(?<=[。！？])"
-    r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•]"
-    r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS))\b)))"
+    r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•→]"
+    r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS)|Kein\w*|Nie(?:mals)?|Nunca|Não|Jamais)\b)))"
 )
 _MARKUP = deferred(
     rf"(?=[`\]<*\[_\\])(?:({CODE_SPAN.pattern})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\)"

@@ -9,7 +9,7 @@ from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
 from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
 
-_THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS"
+_THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARDED"
 # With no object of their own, these verbs act on whatever was named just before: "`dist/`: never commit".
 _TRANSITIVE = "COMMIT STAGE DELETE MERGE PUSH"
 _TOUCH = Token("touch ", types("VERB EDIT"))
@@ -57,8 +57,15 @@ def _completed(scope: Scope, sentence: Sentence, at: int, context: Context) -> R
     language, clauses = sentence
     if context.listed and not scope.frame.verb and (reading := _read(_with_object(scope, context.listed), language)):
         return reading
+    if "SAME" in scope.frame.cue:
+        earlier = context.earlier[0]
+        is_rule = holds(earlier, "NEVER MUST_NOT FORBIDDEN") or asks(earlier)
+        return _read(scope._replace(kind="ask" if asks(earlier) else "never"), language) if is_rule else None
     nearby = [each for each in (scope.before, *reversed(clauses[:at]), context.subject) if each]
     if not scope.is_open:
+        after = clauses[at + 1] if clauses[at + 1 :] and holds(scope.clause[-1:], "COLON") else ()
+        if holds(after[:1], "PATH") and holds(scope.tokens, "FILE") and not _read(scope, language):
+            return _read(_with_object(scope, after)._replace(is_sure=False), language)
         secrets = tuple(token for each in nearby[:2] for token in each if token.is_a("SECRET"))
         return _read(scope, language) or (
             _read(_with_object(scope, secrets), language) if secrets and scope.lacks_object else None
@@ -73,7 +80,7 @@ def _completed(scope: Scope, sentence: Sentence, at: int, context: Context) -> R
         return item_reading(scope, Sentence(language, [named])) if named and is_verdict else None
     antecedents = [each for each in (*nearby, *context.earlier) if _referents(each)][:2]
     for words in antecedents:
-        is_pointed_at = holds(scope.tokens, "PRONOUN") or holds(words[past(words, "FILLER MARK") :][:1], _THINGS)
+        is_pointed_at = _is_pointed_at(words, scope, is_nearest=words == (*nearby, *context.earlier)[0])
         completed = _with_object(scope, _referents(words))._replace(is_sure=scope.is_sure and is_pointed_at)
         if reading := _read(completed, language):
             return reading
@@ -87,6 +94,17 @@ def _completed(scope: Scope, sentence: Sentence, at: int, context: Context) -> R
     if holds(following[:1], "PATH") and holds(scope.tokens, "POINTER FILE"):
         return _read(_with_object(scope, _referents(following))._replace(is_sure=False), language)
     return None
+
+
+def _is_pointed_at(words: Tokens, scope: Scope, *, is_nearest: bool) -> bool:
+    """Whether some words leave no doubt about which thing a later verb acts on."""
+    start = past(words, "FILLER MARK")
+    is_subject = holds(words[start : start + 1], _THINGS)
+    if not holds(words, "PATH"):
+        return is_subject or holds(scope.tokens, "PRONOUN")
+    if is_subject:
+        return is_nearest and not holds(words[past(words, f"{_THINGS} JOIN MARK", start) :], "PATH")
+    return is_nearest and holds(scope.tokens, "PRONOUN") and len(_referents(words)) == 1 and not holds(words, "NAME")
 
 
 def _with_object(scope: Scope, things: Tokens) -> Scope:
@@ -118,7 +136,7 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
             or holds(clause[past(clause, "FILLER MARK") :][:1], "INSTEAD")
         ):
             return None
-        if at and holds(clause[:1], "WORD"):
+        if holds(clause[:1], "WHICH") or (at and holds(clause[:1], "WORD")):
             return None
         kind = "ask" if lead.kind == "ask" or asks(clause) or _is_excused(item.clauses[at + 1 : at + 2]) else "never"
         tokens = clause[past(clause, "MARK") : first(clause, "WITHOUT IF NEVER NOT", 1)]

@@ -1,0 +1,100 @@
+"""The sentences of an instruction file that may be rules, each with what the frames read in it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from fencelint.prose.mentions import with_tool
+from fencelint.prose.reader.context import Context
+from fencelint.prose.reader.leads import Leads
+from fencelint.prose.reader.listings import lines_of
+from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
+from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.sentences import plain, sentences
+from fencelint.prose.reader.statements import Reading, item_reading, readings
+from fencelint.prose.reader.tokens import Tokens, holds
+from fencelint.source.deferred import deferred
+from fencelint.source.text import Span
+from fencelint.syntax.markdown import Block
+
+# Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
+_FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
+_SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
+
+
+class Candidate:
+    def __init__(self, span: Span, context: Context, lead: Scope | None) -> None:
+        """`lead` is the prohibition that the sentence is an item of."""
+        self.span = span
+        self.lead = lead
+        self.block = context.block
+        self.place = context.at
+        self.text = plain(context.texts[context.at])
+        self.sentence = context.parser.parse(_SUBCOMMAND.sub(self._with_tool, self.text))
+        self._context = context
+
+    def _with_tool(self, code: re.Match[str]) -> str:
+        """A bare subcommand belongs to the tool that its sentence or its section names."""
+        titles = (each.text[:NEARBY_CHARACTERS] for each in (self.block.lead_in, self.block.heading) if each)
+        return f"`{with_tool(code[1], ' '.join((self.text, *titles)))}`"
+
+    @cached_property
+    def titles(self) -> Tokens:
+        """The ends of its lead-in and its heading."""
+        texts = (each.text[-NEARBY_CHARACTERS:] for each in (self.block.lead_in, self.block.heading) if each)
+        return tuple(token for text in texts for token in self._context.parser.parse(plain(text)).tokens)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        read = readings(self.sentence, self._context)
+        if self.lead and not read and (listed := item_reading(self.lead, self.sentence)):
+            read = [listed]
+        return [] if read and self._awaits_items(read[-1]) else read
+
+    @property
+    def is_verdict(self) -> bool:
+        """Whether it is a table's cell such as "Forbidden", which is about the first cell of its row."""
+        is_alone = self.block.before is not None and not self.lead and len(self.sentence.clauses) == 1
+        return is_alone and any(reading.scope.is_item for reading in self.readings[:1])
+
+    def _awaits_items(self, reading: Reading) -> bool:
+        """ "Never commit" over a list forbids what is listed, and not committing."""
+        context, block = self._context, self.block
+        if not (context.items and context.is_last and reading.scope.is_open and reading.scope.verbs):
+            return False
+        if reading.scope.kind == "ask" and holds(reading.scope.clause, "WITHOUT"):
+            return False
+        if block.text.rstrip("*_ ").endswith((":", "：")):
+            return True
+        return block.kind == "heading" and not context.parser.is_cued(context.items[0].span.text)
+
+
+def candidates(blocks: list[Block], parser: Parser, leads: Leads, *, sees_comments: bool) -> Iterator[Candidate]:
+    items: dict[Block | None, list[Block]] = {}
+    for block in blocks:
+        if block.kind in ("item", "code"):
+            items.setdefault(block.lead_in or block.heading, []).append(block)
+    for block in _with_listings(blocks, parser, leads):
+        lead = leads.over(block)
+        if not (lead or parser.has_cue(block)) or _FEATURE_NOTE.search(block.text[-NEARBY_CHARACTERS:]):
+            continue
+        found = sentences(block, sees_comments=sees_comments)
+        texts = [markdown for _, markdown in found]
+        for at, (span, markdown) in enumerate(found):
+            own_lead = lead if at == 0 else None
+            if own_lead or parser.is_cued(markdown):
+                yield Candidate(span, Context(parser, block, texts, at, items.get(block, ())), own_lead)
+
+
+def _with_listings(blocks: list[Block], parser: Parser, leads: Leads) -> Iterator[Block]:
+    for block in blocks:
+        if block.kind != "code":
+            yield block
+        elif (block.lead_in and leads.of(block.lead_in)) or (parser.has_cue(block) and not _is_quoted(block, parser)):
+            yield from lines_of(block)
+
+
+def _is_quoted(listing: Block, parser: Parser) -> bool:
+    """Whether it is shown as an example or a template."""
+    titles = (parser.ending_of(title)[-1:] for title in (listing.lead_in, listing.heading) if title)
+    return any(holds(sentence.tokens, "EXAMPLE SAMPLE") for last in titles for sentence in last)
