@@ -47,7 +47,7 @@ def opaque_hook(name):
             "edit docs/cli.md",
             "note",
         ),
-        ("Edit `src/a.ts`; the build puts it in `lib/a.js`. Never edit it.", "edit lib/a.js", "warning"),
+        ("Edit `src/a.ts`; the build puts it in `lib/a.js`. Never edit it.", "edit lib/a.js", "note"),
         ("Widgets live in `ui/base/`; never modify them.", "edit ui/base/example.txt", "warning"),
         ("Never edit `db/types/`. A script generates it.", "edit db/types/example.txt", "note"),
         ("Never force-push to main.", "run git push --force origin main", "warning"),
@@ -287,3 +287,49 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
     hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": script}]}]}
     files = {".claude/settings.json": json.dumps({"hooks": hooks}), "CLAUDE.md": "Never run `git branch -D`."}
     assert [each.level for each in findings(files, "prose")] == levels
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({"AGENTS.md": "Never force push."}, "note"),
+        ({"AGENTS.md": "Never force push.", ".codex/config.toml": ""}, "warning"),
+        ({"GEMINI.md": "Never force push."}, "warning"),
+        ({"CLAUDE.md": "Never push to main; branch protection is enforced."}, "note"),
+        ({"CLAUDE.md": "Never push to main."}, "warning"),
+        ({"CLAUDE.md": "Do not skip hooks (`--no-verify`) unless asked."}, "note"),
+        ({"CLAUDE.md": "Never run `git rebase -i`."}, "note"),
+    ],
+)
+def test_a_warning_needs_a_known_agent_and_a_remedy_that_gains_something(files, level):
+    assert [finding.level for finding in findings(files, "prose")] == [level]
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (
+            {"CLAUDE.md": "Never force push.", ".gitignore": ".claude/"},
+            "it would create .claude/settings.json, which git ignores",
+        ),
+        (
+            {"AGENTS.md": "Never edit `api/`.", ".codex/config.toml": "", "api/a.py": ""},
+            "a read-only entry also stops the commands that generate or update the path",
+        ),
+    ],
+)
+def test_a_fix_that_may_not_suit_the_team_is_unsafe(files, reason):
+    [finding] = findings(files, "prose")
+    assert (finding.fix.is_safe, finding.withheld) == (False, reason)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "entries"),
+    [
+        ("Never run `git push --no-verify`.", ("Bash(git push --no-verify *)", "Bash(git push * --no-verify*)")),
+        ("Never run `prisma db push`.", ("Bash(prisma db push *)", "Bash(npx prisma db push *)")),
+    ],
+)
+def test_the_entries_are_those_of_the_named_command(sentence, entries):
+    [finding] = findings({"CLAUDE.md": sentence, "package.json": "{}"}, "prose")
+    assert [edit.items for edit in finding.fix.edits] == [entries]

@@ -72,6 +72,11 @@ def test_actions_name_only_types_topics_and_forms_that_exist():
         ("| Level | Actions |\n|-|-|\n| Forbidden | Force-push |\n", [(3, "force-push")]),
         ("Never edit the following file. `api/schema.json` is built by CI.\n", [(1, "protected-path")]),
         ("Never commit:\n\n- build output\n", []),
+        ("## Never stage\n\n`.env`, `bin/`\n", [(3, "secret-commit")]),
+        ("## Never delete files without asking\n\n1. Identify the files to delete\n", [(1, "delete-files")]),
+        ("## Never\n\n- Wrong: `rm -rf old/`\n", []),
+        ("Write `` `@a` `` as code. Never force-push.\n", [(1, "force-push")]),
+        ("Reviews\nKeine Commits auf main, denn das ist der stabile Zweig.\n", [(2, "commit")]),
     ],
 )
 def test_block_structure(text, expected):
@@ -106,7 +111,7 @@ def test_a_bare_subcommand_belongs_to_the_tool_of_its_section(heading, witness):
         "Avoid editing `src/a.py`.",
         "Never edit the odd `src/a.py`.",
         "Never write to `.esp`.",
-        "Never edit the dependencies in `package.json`.",
+        "Never edit the production `settings.py`.",
         "## Tags — Do Not Use",
     ],
 )
@@ -149,6 +154,59 @@ def test_a_limit_that_no_entry_can_express_gives_no_fix(text):
 def test_a_command_is_read_with_its_option(text, witness):
     [finding] = findings({"CLAUDE.md": text}, "prose")
     assert (finding.witness.subject, finding.level) == (witness, "warning")
+
+
+@pytest.mark.parametrize(
+    ("text", "witness"),
+    [
+        ("Never delete files.", "rm -rf example"),
+        ("Never use the network.", "curl https://example.com"),
+        ("Never read `dist/`.", "dist/example.txt"),
+        ("Source: `law.md` - do not edit here.", "law.md"),
+        ("Never merge to `main` manually.", "gh pr merge 1"),
+        ("## Branch `main`\n\nDo not commit.", "git commit -m example"),
+    ],
+)
+def test_an_entry_that_the_rule_does_not_spell_out_is_no_safe_fix(text, witness):
+    [finding] = findings({"CLAUDE.md": text}, "prose")
+    assert (finding.level, finding.fix.is_safe) == ("note", False)
+    assert finding.withheld == f"the rule does not name `{witness}`, which is only inferred from it"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never run `git add` on `.env` files.",
+        "No `.env` files among the staged changes.",
+        "`tools/copy.js` stays unchanged during an upgrade anyway.",
+        "The order of `a` and `b` in setup.ts - do not change this.",
+        "`apps/shop` runs `npm test` on install - do not remove it.",
+        "Ask first:\n\n- Any `rm` affecting cached thumbnails",
+        "- `main`: 安定版（直接コミットしない）",
+        "`setup.cfg` 의존성 삭제 금지",
+    ],
+)
+def test_words_that_narrow_a_rule_leave_no_safe_fix(text):
+    assert [each.remedy for each in findings({"CLAUDE.md": text}, "prose") if each.fix and each.fix.is_safe] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Patches need a DCO sign-off on their commits.",
+        "The nightly jobs sign in through federation - no client secrets.",
+        "A further tenant takes one row in a table, zero deploys.",
+    ],
+)
+def test_the_scorer_keeps_a_description_from_being_a_sure_rule(text):
+    assert [rule.text for rule in rules_in(text) if rule.is_sure] == []
+
+
+def test_the_scorer_drops_what_is_far_from_a_rule():
+    text = "Do not write untranslated locale labels in production themes of the storefront."
+    source = Source("CLAUDE.md", text)
+    [candidate] = Extractor(source, lambda _: False, sees_comments=False).candidates(parse_markdown(source))
+    assert (bool(candidate.readings), rules_in(text)) == (True, [])
 
 
 def test_a_long_run_of_comments_is_read():

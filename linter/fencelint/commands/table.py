@@ -27,6 +27,7 @@ class Program:
         self.name = name
         self.valued = frozenset(row.get("valued", ()))
         self.ends = frozenset(("--version", "--help", *row.get("ends", ())))
+        self.exits = frozenset(("--version", "--help", *row.get("exits", ())))
         self.online: bool | list[str] = row.get("online", False)
         self.scripts: bool | str = row.get("scripts", False)
         self.instead: list[str] = row.get("instead", [])

@@ -36,7 +36,7 @@ def uses_of(argv: Sequence[str], *, open_ended: bool = False, depth: int = 0) ->
     operands = list(program.operands(argv))
     words = [argv[index] for index in operands]
     options = {word.partition("=")[0] for word in argv[1:] if word.startswith("-")}
-    if options & {"--help", "--version"} or (program.scripts and options & program.ends and not words):
+    if options & program.exits or (program.scripts and options & program.ends and not words):
         return
     if program.scripts is True and words and "--dry-run" not in options:
         yield from _task(base_name(words[0]).partition(".")[0], program)
@@ -72,7 +72,7 @@ def _tail(program: Program, use: Use, argv: Sequence[str], operands: list[int], 
             return None
     tail = [group[0] for group in use.subcommand[len(operands) :]] + lacking
     if argv[-1] in program.valued and not any(_fits(group, argv[-1]) for group in use.options):
-        tail.insert(0, ".")
+        tail.insert(0, "9" if re.search("time|retry", argv[-1]) else ".")
     if use.kind == "wrap":
         tail += [*use.then.split()[max(0, extra_operands) :], use.inner]
     elif (lacking and (use.kind != "publish" or extra_operands < 2)) or extra_operands <= 0 or use.kind == "code":

@@ -82,9 +82,9 @@ def _wild(pattern: str) -> Iterator[Witness]:
 
 def _finishes(head: str) -> Iterator[tuple[str, Finish]]:
     for quote in ("'", '"'):
-        if head.count(quote) == 1:
+        if head.count(quote) % 2 and (head.count(quote) == 1 or f"\\{quote}" not in head):
             # The wildcard is inside quotes, as in `python -c ' *`.
-            opening = head.partition(quote)[0]
+            opening = head.rpartition(quote)[0]
             code = (finish for _, finish in _finishes(opening) if finish.use.kind == "code")
             yield from ((f"{head}1{quote}", finish._replace(tail="")) for finish in code)
             return
@@ -100,7 +100,8 @@ def _finishes(head: str) -> Iterator[tuple[str, Finish]]:
     before, partial = head[: commands[-1].words[-1].start], argv[-1]
     if len(argv) > 1:
         yield from ((before, f) for f in uses_of(argv[:-1], open_ended=True) if f.tail.startswith(partial))
-    elif partial.endswith("/bin/"):
+    # Composer's vendor/bin is the one such folder that holds no interpreter.
+    elif partial.endswith("/bin/") and "vendor/" not in partial:
         yield from ((f"{head}python", finish) for finish in uses_of(["python"], open_ended=True))
     elif partial not in program_names():
         for name in (name for name in program_names() if name.startswith(partial)):

@@ -8,8 +8,11 @@ from fencelint.exposures.sessions import hooks_of
 from fencelint.hooks.reading import reading_of
 from fencelint.hooks.scripts import scripts_in
 from fencelint.model.policy import Policy
+from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.workspace.project import Project
+
+_RUNS_PROJECT = deferred(r"\b(?:(?:uv|poetry|cargo|go|npm|pnpm|yarn|bun) (?:run|test)|pytest|playwright test|vitest)\b")
 
 
 class UnaskedScript(NamedTuple):
@@ -19,9 +22,17 @@ class UnaskedScript(NamedTuple):
     runner: str
     """What runs it, in words."""
     is_guard: bool = False
+    runs_project_code: bool = False
+    """Whether it goes on to run tests or sources, so that protecting the script alone closes nothing."""
 
 
 def unasked_scripts(project: Project) -> Iterator[UnaskedScript]:
+    for script in _scripts(project):
+        source = None if script.is_guard else project.files.source(script.path, optional=True)
+        yield script._replace(runs_project_code=bool(source and _RUNS_PROJECT.search(source.text)))
+
+
+def _scripts(project: Project) -> Iterator[UnaskedScript]:
     guards = {hook.span for hook in hooks_of(project) if hook.can_block and hook.refuses}
     for each in autoruns_of(project):
         if each.invocation and each.kind in ("hook", "server", "helper") and each.span.source.in_repository:

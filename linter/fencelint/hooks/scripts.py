@@ -37,9 +37,11 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
         if _GIT_ROOT.match(path):
             path, folder = _GIT_ROOT.sub("", path), ""
         path = _PROJECT.sub("", re.sub(r"^\$(?:HOME|\{HOME\})/", "~/", path))
+        # Resolving `$SOMEWHERE/..` would drop the variable.
+        has_variable = re.search(r"[$%]", path)
         path = files.shown(files.absolute(path if path.startswith("~/") else posixpath.join(folder, path)))
         at_home = files.home is not None and path.startswith("~/")
-        is_known = not re.search(r"[$%*:]|^/", path) and (
+        is_known = not (has_variable or re.search(r"[*:]|^/", path)) and (
             at_home or not re.search(r"~/|\$\{?HOME", f"{written} {path}")
         )
         program = find_program(inner[0])

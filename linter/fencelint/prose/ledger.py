@@ -99,6 +99,8 @@ class Ledger:
                     ban, kind, probes, policy, self.outside, code_entry(self.project, policy), self.needs
                 )
                 self._standings[key].is_agent_assumed = self._is_assumed(policy.declaration)
+            if rule.names_a_control and self._standings[key].status == "unenforced":
+                self._standings[key].gains_little = True
             standings.append(self._standings[key])
         return standings
 

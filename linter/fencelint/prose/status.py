@@ -127,8 +127,8 @@ class Enforcement:
         self.evidence = [Reason(_in_the_way(self.witness, verdicts[self.witness])), *gates]
         # The agent already asks. Only an entry for a named command, with no sandbox behind it, adds much to that.
         is_prompted = not any(verdict.allowed for verdict in open_.values())
-        is_sandboxed = self.policy.sandbox.is_on_by_default
-        self.gains_little = self.wanted == "ask" and is_prompted and (not self.ban.command or is_sandboxed)
+        adds_much = self.ban.command[:1].isalpha() and not self.policy.sandbox.is_on_by_default
+        self.gains_little = self.wanted == "ask" and is_prompted and not adds_much
         return "unenforced" if self.witness in self.probes.plain and ungated else "partial"
 
     def _by_commands(self, verdicts: dict[Action, Verdict]) -> dict[Action, Verdict]:

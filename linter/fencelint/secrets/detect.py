@@ -22,13 +22,14 @@ _ASSIGNED = deferred(
 )
 _PLAIN_VALUE = deferred(rf"{_VALUE}(?![(\[{{<])")
 _UNQUOTED = deferred(r"""[^\s"'`\\]{0,511}[^\s"'`\\,;)\]}|]""")
-_CODE = deferred(r"[A-Za-z_.]+[(\[<]|[<{(\[]")
+_CODE = deferred(r"[A-Za-z_.]+[(\[<]|[a-z]\w*\((?:$|\w+\.\w)|[<{(\[]")
 _SCHEME_VALUE = deferred(_VALUE)
 _CREDENTIAL_NAME = deferred(
     r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
 )
 _HARMLESS_NAME = deferred(
     r"publi|anon|websocket|site_?key|(?:cache|primary|sort|project|partition|foreign|idempotency|storage|gpg|signing)[_-]?key|page_?token"
+    r"|applicationserverkey|trustedclienttoken"
 )
 _IN_URL = deferred(r"""://[^\s:/@"']{0,100}:([^\s/"']{3,200})@([\w.-]{1,200})""")
 _USER_OPTION = deferred(
@@ -135,10 +136,19 @@ def _by_name(source: Source) -> Iterator[Secret]:
             is_certain = is_certain and not is_made_up
         if name.upper().endswith("KEY") and re.fullmatch("[0-9A-F]{40}", value):
             is_certain = False  # The fingerprint of a public key.
+        is_certain = is_certain and not _encodes_a_placeholder(value)
         is_masked = is_password and (match["sign"] == "=" or (match["quote"] and len(value) > 11))
         if is_certain or is_masked or (len(value) > 11 and re.search(r"\d", value.partition(" ")[0])):
             done = match.end() + len(value)
             yield Secret(source.span(match.end(), done), f"the value of `{name}`", is_certain)
+
+
+def _encodes_a_placeholder(value: str) -> bool:
+    from binascii import a2b_base64
+
+    digits = value.rstrip("=")
+    decoded = a2b_base64(digits[: len(digits) // 4 * 4]) if digits.isascii() and digits.isalnum() else b""
+    return decoded.isascii() and bool(_PLACEHOLDER.search(decoded.decode()))
 
 
 def _value_after(assignment: re.Match[str], *, is_in_query: bool) -> str:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fencelint import Exposure, Finding, Project, rule
+from fencelint import Action, Exposure, Finding, Project, rule
 from fencelint_rules.entries import entry_finding
 
 
@@ -23,8 +23,16 @@ def side_door(project: Project) -> Iterator[Finding]:
 
 
 def _runs_editable_code_outside(exposure: Exposure) -> bool:
-    sandbox = exposure.session.policy.sandbox
-    return sandbox.is_on and sandbox.allow_entries_leave and exposure.runs_project_code and not exposure.verdict.guard
+    policy = exposure.session.policy
+    leaves = policy.sandbox.is_on and policy.sandbox.allow_entries_leave and not exposure.verdict.guard
+    # Inside the sandbox a container tool cannot reach its daemon, so removing its entry is no remedy.
+    needs_daemon = exposure.grant.pattern.startswith(("docker", "podman"))
+    return (
+        leaves
+        and exposure.runs_project_code
+        and not needs_daemon
+        and policy.decide(Action("edit", "example.txt")).allowed
+    )
 
 
 def _leaving(exposure: Exposure) -> Finding:

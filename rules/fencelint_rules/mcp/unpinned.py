@@ -7,7 +7,7 @@ from fencelint import Finding, Project, rule
     "mcp/unpinned",
     "A server runs whichever release is newest",
     cwe=(829, 494),
-    heading="{count} servers run whichever release is newest, outside any sandbox",
+    heading="{count} servers run whichever release is newest",
 )
 def unpinned(project: Project) -> Iterator[Finding]:
     for server in project.servers:
@@ -26,10 +26,13 @@ def unpinned(project: Project) -> Iterator[Finding]:
             is_weak = package.kind == "image" and (
                 package.version[:2].lstrip("v")[:1].isdigit() or "/" not in package.name
             )
+            # The other dependencies of a pinned server float just as freely.
+            is_extra = package is not server.launch.packages[0] and server.launch.packages[0].is_pinned
+            where = "in a container" if package.kind == "image" else "outside any sandbox"
             yield Finding(
-                f"{server.name_and_host} runs whichever release of `{package.name}` is newest, outside any sandbox",
+                f"{server.name_and_host} runs whichever release of `{package.name}` is newest, {where}",
                 package.node.span,
                 "can change at any start",
                 f"pin it, as in `{package.example_pin}`" if package.kind != "git" else "pin it to a full commit hash",
-                "note" if is_weak or manifest.get("name").text == package.name else None,
+                "note" if is_weak or is_extra or manifest.get("name").text == package.name else None,
             )

@@ -47,7 +47,7 @@ def script(project: Project) -> Iterator[Finding]:
                 use.span,
                 f"runs `{relative}`",
                 _advice(policy, remedy),
-                "note" if is_routine or by_default else "error" if use.is_guard else "warning",
+                "note" if is_routine or by_default or use.runs_project_code else "error" if use.is_guard else "warning",
                 tuple(Label(span, "allows the edit") for span in verdict.because[:1]),
                 witness,
                 Fix(remedy.edits) if remedy else None,

@@ -75,7 +75,7 @@ class ActionRow(NamedTuple):
         if self.bare and not _is_bare(deed):
             return False
         if self.routine and self.bare:
-            return not holds(scope.clause, "QUALITY WITHOUT IF")
+            return not holds(scope.clause, "QUALITY WITHOUT IF") or holds(scope.tokens, "UNASKED")
         condition = scope.clause[first(scope.clause, "WITHOUT") :] if scope.is_verb_first else scope.clause
         return not (self.routine and holds(condition[:2] if scope.is_verb_first else condition, "QUALITY"))
 

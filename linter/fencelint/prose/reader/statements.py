@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 def readings(sentence: Sentence, context: Context) -> list[Reading]:
     """At most one frame reads each clause: the first that finds a ban."""
     found: list[Reading] = []
-    if sentence.clauses and holds(sentence.clauses[0][:2], "SAMPLE") and holds(sentence.clauses[0][:3], "COLON"):
+    if _is_sample(sentence):
         return found
     for at, clause in enumerate(sentence.clauses):
         fitting: list[Reading] = []
@@ -38,6 +38,11 @@ def readings(sentence: Sentence, context: Context) -> list[Reading]:
                 fitting.append(reading)
         found += fitting
     return found
+
+
+def _is_sample(sentence: Sentence) -> bool:
+    opening = sentence.clauses[0][:3] if sentence.clauses else ()
+    return holds(opening[:2], "SAMPLE") and holds(opening, "COLON")
 
 
 def _is_excused(neighbours: list[Tokens]) -> bool:
@@ -103,7 +108,7 @@ def _is_pointed_at(words: Tokens, scope: Scope, *, is_nearest: bool) -> bool:
     if not holds(words, "PATH"):
         return is_subject or holds(scope.tokens, "PRONOUN")
     if is_subject:
-        return is_nearest and not holds(words[past(words, f"{_THINGS} JOIN MARK", start) :], "PATH")
+        return is_nearest and not holds(words[past(words, f"{_THINGS} JOIN MARK", start) :], "PATH COMMAND")
     return is_nearest and holds(scope.tokens, "PRONOUN") and len(_referents(words)) == 1 and not holds(words, "NAME")
 
 
@@ -129,7 +134,7 @@ def _referents(earlier: Tokens) -> Tokens:
 
 def item_reading(lead: Scope, item: Sentence) -> Reading | None:
     """An item of a list under a prohibition. It is read from its start, and then after a label such as "Shell:"."""
-    for at, clause in enumerate(item.clauses[:2]):
+    for at, clause in enumerate([] if _is_sample(item) else item.clauses[:2]):
         if (
             holds(clause, "ALLOW")
             or holds(clause[:3], "NO_RULE")
@@ -140,6 +145,8 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
             return None
         kind = "ask" if lead.kind == "ask" or asks(clause) or _is_excused(item.clauses[at + 1 : at + 2]) else "never"
         tokens = clause[past(clause, "MARK") : first(clause, "WITHOUT IF NEVER NOT", 1)]
+        if item.language.has_postpositions and asks(clause) and holds(clause[:-2], "WITHOUT"):
+            tokens = clause[first(clause, "WITHOUT") + 1 :]  # The exception comes before the action.
         scope = lead._replace(kind=kind, clause=clause, tokens=tokens, is_verb_first=False, is_item=True)
         if reading := _item(scope, lead, item.language):
             return reading
@@ -153,6 +160,9 @@ def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
     opening = tokens[past(tokens, "FILLER") :][:1]
     is_on_others = holds(lead.verbs, "EDIT") and not holds(tokens[: past(tokens, "FILLER") + 2], _FILES)
     if is_on_others or (lead.verbs and not lead.is_open and not holds(opening, "PATH COMMAND SECRET")):
+        return None
+    # "Never delete files" is whole by itself, so that only files can be its items, and no step of a procedure.
+    if lead.verbs and holds(lead.tokens, "FILE") and not holds(tokens[: past(tokens, "FILLER") + 1], _FILES):
         return None
     if holds(opening, "PATH") and holds(tokens, "BE MODAL"):
         return None

@@ -1,0 +1,66 @@
+"""How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
+
+from fencelint.prose.mentions import command_in
+from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.candidates import Candidate
+from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.scorer import likelihood
+from fencelint.prose.reader.tokens import Tokens, holds
+from fencelint.source.deferred import deferred
+
+# The scorer's thresholds were chosen by cross-validation on the development repositories.
+_PLAUSIBLE = 0.25
+_PLAUSIBLE_IF_SURE = 0.07
+_LIKELY = 0.55
+_LIKELY_IF_KNOWN = 0.25
+_MOST_UNKNOWN_WORDS = 3
+_SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
+# Most projects do these every day, so that a misread ban on one stops all work.
+_EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
+
+
+def weighed_bans(candidate: Candidate) -> list[Ban]:
+    """The scorer may cast doubt on any reading, and drop one whose sentence has words that the frames cannot see."""
+    bans = [
+        ban._replace(
+            is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
+            is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
+        )
+        for scope, read in candidate.readings
+        for ban in read
+    ]
+    if candidate.is_verdict or all(ban.topic == "command" for ban in bans):
+        return bans
+    chance, is_known = likelihood(candidate), not holds(candidate.sentence.tokens, "WORD")
+    if chance >= (_LIKELY_IF_KNOWN if is_known else _LIKELY):
+        return bans
+    if is_known or chance >= (_PLAUSIBLE_IF_SURE if any(ban.is_sure for ban in bans) else _PLAUSIBLE):
+        return [ban._replace(is_sure=False) for ban in bans]
+    return []
+
+
+def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """A subcommand whose tool is named nowhere cannot be tried, and `.esp` may be a file or a kind of file."""
+    named = command_in(ban.command) if ban.command else None
+    if (named and not named.has_program) or any(map(_SUFFIX.fullmatch, ban.paths)):
+        return False
+    # A listing shows a path without the folders above it.
+    if candidate.block.kind == "line" and ban.paths and not scope.is_item:
+        return False
+    # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
+    return scope.is_verb_first or _unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
+
+
+def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """Whether the sentence names what an entry would stop, and holds nothing that may narrow it."""
+    sentence = candidate.sentence
+    if ban.paths and not holds(scope.clause, "PATH"):
+        return holds(sentence.clauses[0], "PATH") or candidate.is_verdict
+    if f"{ban.topic}.{ban.form}" in _EVERYDAY and scope.kind == "never":
+        around = (*sentence.tokens, *candidate.titles)
+        return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
+    return True
+
+
+def _unknown_words(tokens: Tokens) -> int:
+    return sum(token.is_a("WORD") for token in tokens)

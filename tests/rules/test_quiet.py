@@ -1,0 +1,65 @@
+"""Configuration that looks like a finding, and is none or only a note."""
+
+import json
+
+import pytest
+
+from tests.repository import findings, settings
+
+TESTS_OUTSIDE = 'prefix_rule(pattern=["pytest"], decision="allow")'
+
+
+def levels(files, rule):
+    return [finding.level for finding in findings(files, rule)]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["Bash(dotnet --info:*)", "Bash(code --list-extensions:*)", 'Bash(find "src" -name "*.tsx")', "Bash(vendor/bin/*)"],
+)
+def test_an_entry_whose_witness_would_do_nothing(entry):
+    assert levels(settings(allow=[entry]), "allow") == []
+
+
+def test_a_witness_gives_an_option_its_value():
+    [finding] = findings(settings(allow=["Bash(curl --max-time * https://example.com)"]), "network")
+    assert finding.witness.subject.startswith("curl --max-time 9 -d ")
+
+
+@pytest.mark.parametrize(
+    ("config", "rules", "level"),
+    [
+        ('sandbox_mode = "workspace-write"', TESTS_OUTSIDE, "warning"),
+        ('sandbox_mode = "read-only"', TESTS_OUTSIDE, "note"),
+        ('sandbox_mode = "workspace-write"', 'prefix_rule(pattern=["docker", "compose", "up"])', "note"),
+    ],
+)
+def test_project_code_outside_the_sandbox(config, rules, level):
+    assert levels({".codex/config.toml": config, ".codex/rules/a.rules": rules}, "allow/side-door") == [level]
+
+
+@pytest.mark.parametrize(("script", "level"), [("echo ready", "warning"), ("uv run serve", "note")])
+def test_a_script_that_only_hands_on_to_project_code(script, level):
+    config = 'sandbox_mode = "workspace-write"\n[mcp_servers.a]\ncommand = "./serve.sh"'
+    assert levels({".codex/config.toml": config, "serve.sh": script}, "writable/script") == [level]
+
+
+@pytest.mark.parametrize(("server", "expected"), [("a==1.0", ["note"]), ("a", ["warning", "warning"])])
+def test_a_further_dependency_of_a_pinned_server(server, expected):
+    servers = {"mcpServers": {"a": {"command": "uvx", "args": ["--with", "driver", server]}}}
+    assert levels({".mcp.json": json.dumps(servers)}, "mcp/unpinned") == expected
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("${SOMEWHERE}/..", []), ("${CLAUDE_PROJECT_DIR}", ["error"])])
+def test_a_guard_behind_an_unknown_variable_is_not_called_missing(folder, expected):
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": f"bash {folder}/bin/guard.sh"}]}
+    files = {".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [group]}})}
+    assert levels(files, "hook/cannot-block") == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["signing_secret: b64ToUint8Array9(process.env.KEY)", 'encryption_key="ZHVtbXktdmFsdWUtZm9yLXVuaXQtcnVucw=="'],
+)
+def test_a_value_that_is_no_credential(line):
+    assert levels({"CLAUDE.md": line}, "secret") == []
