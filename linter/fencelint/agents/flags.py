@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from fencelint.model.loaders import JsonReader
 from fencelint.source.errors import ParseError
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node
@@ -16,7 +16,7 @@ from fencelint.syntax.shell_words import shell_words
 _EXPRESSION = re.compile(r"\$\{\{[^{}]{0,500}\}\}")
 
 
-class Flag(NamedTuple):
+class Flag(Record):
     name: str
     span: Span
     values: list[Node]

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from fencelint.source.records import Record
 from fencelint.syntax.nodes import Node
 from fencelint_schemas import load_schema
 from fencelint_schemas.shortcut import fits
@@ -14,7 +15,7 @@ _TYPES = {"array": "a list", "object": "a table of keys", "integer": "a whole nu
 _BOUNDS = {"minimum": "at least", "exclusiveMinimum": "more than", "maximum": "at most"}
 
 
-class Violation(NamedTuple):
+class Violation(Record):
     keys: tuple[str | int, ...]
     node: Node
     message: str

@@ -1,8 +1,8 @@
 """The options of `docker run`."""
 
 import re
-from typing import NamedTuple
 
+from fencelint.source.records import Record
 from fencelint.syntax.nodes import MISSING, Node
 
 _SWITCHES = {
@@ -21,7 +21,7 @@ _SWITCHES = {
 }
 
 
-class DockerRun(NamedTuple):
+class DockerRun(Record):
     options: list[tuple[str, Node]]
     image: Node
     arguments: list[Node]

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from fencelint.source.data import Sections, tables_in
+from fencelint.source.records import Record
 
 
-class Use(NamedTuple):
+class Use(Record):
     """One thing that a program can do."""
 
     kind: str

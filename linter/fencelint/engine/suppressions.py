@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from fencelint.engine.catalogue import Rule
 from fencelint.model.findings import Finding
 from fencelint.patterns.wildcards import PathPattern
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import Node
 
@@ -16,7 +16,7 @@ _COMMENT = deferred(
 )
 
 
-class Suppression(NamedTuple):
+class Suppression(Record):
     span: Span
     rule: str
     reason: str

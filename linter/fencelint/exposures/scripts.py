@@ -1,7 +1,6 @@
 """The repository's scripts that run unprompted and outside any sandbox."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.exposures.autoruns import autoruns_of
 from fencelint.exposures.sessions import hooks_of
@@ -9,13 +8,14 @@ from fencelint.hooks.reading import reading_of
 from fencelint.hooks.scripts import scripts_in
 from fencelint.model.policy import Policy
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.workspace.project import Project
 
 _RUNS_PROJECT = deferred(r"\b(?:(?:uv|poetry|cargo|go|npm|pnpm|yarn|bun) (?:run|test)|pytest|playwright test|vitest)\b")
 
 
-class UnaskedScript(NamedTuple):
+class UnaskedScript(Record):
     path: str
     span: Span
     agent: str

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from fencelint.commands.witnesses import witnesses
 from fencelint.model.actions import FREEDOM_IN_WORDS, Action, Verdict
@@ -11,6 +10,7 @@ from fencelint.model.policy import Policy
 from fencelint.patterns.addresses import UNLISTED_HOST
 from fencelint.patterns.automata import Budget, TooComplex
 from fencelint.patterns.sets import EVERYTHING, EXAMPLE, Glob
+from fencelint.source.records import Record
 
 # These show a change of mode, or of the sandbox as a whole.
 _ANYTHING = {
@@ -22,7 +22,7 @@ _ANYTHING = {
 }
 
 
-class Shift(NamedTuple):
+class Shift(Record):
     action: Action
     before: Verdict
     after: Verdict

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.hooks.code import Code
 from fencelint.hooks.flows.values import Sight
@@ -11,6 +10,7 @@ from fencelint.hooks.harms import harms_in
 from fencelint.hooks.scripts import script_code
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.workspace.project import Project, analysis
 
@@ -35,7 +35,7 @@ _CONTEXT = 300
 _MAX_BUNDLED = 200
 
 
-class Step(NamedTuple):
+class Step(Record):
     page: Source
     sight: Sight
     is_example: bool

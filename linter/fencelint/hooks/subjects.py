@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from fencelint.hooks.code import Code
 from fencelint.patterns.wildcards import star_match
+from fencelint.source.records import Record
 from fencelint.syntax.regex import alternatives, searcher
 
 # A pattern that also fits one of these is too general to say what the guard is for.
@@ -23,7 +23,7 @@ _MAX_PATTERNS = 1_000
 _FILLER = {"", "all", "direct", "raw", "ops", "operations", "commands", "files", "hook", "to", "on"}
 
 
-class _Test(NamedTuple):
+class _Test(Record):
     fits: Callable[[str], object]
     clues: list[list[str]]
 

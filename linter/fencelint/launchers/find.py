@@ -1,11 +1,11 @@
 """Which files may start an agent, and reading those that do."""
 
 import posixpath
-from typing import NamedTuple
 
 from fencelint.model.agents import all_agents
 from fencelint.model.launches import Boundary, Start
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.source.tree import Kind, Unreadable
 from fencelint.workspace.discovery import SUFFIXES
@@ -25,7 +25,7 @@ _SHELL_PROFILES = (
 )
 
 
-class Launchers(NamedTuple):
+class Launchers(Record):
     starts: list[Start]
     boundaries: list[Boundary]
 

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.launchers.find import launchers_of
 from fencelint.mcp.servers import Server
@@ -10,6 +9,7 @@ from fencelint.model.agents import agent_named, all_agents
 from fencelint.model.policy import Flaw
 from fencelint.source.errors import ParseError, Unchecked
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node
@@ -19,7 +19,7 @@ from fencelint.workspace.server_lists import Host, server_lists
 from fencelint.workspace.strays import is_plugin
 
 
-class Declared(NamedTuple):
+class Declared(Record):
     servers: list[Server]
     """Disabled ones too."""
     flaws: list[Flaw]

@@ -1,10 +1,11 @@
 """Package and image references, and whether each names fixed content."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.syntax.nodes import Node
 
 _LOCAL = deferred(r"[./~]|\w:[\\/]|file:")
@@ -12,7 +13,7 @@ _REFERENCE = deferred(r"\$\{|\{env:|\$[A-Z]|%\w+%")
 _COMMIT = deferred(r"[#@][0-9a-f]{40}\b")
 
 
-class Package(NamedTuple):
+class Package(Record):
     kind: str
     """`npm`, `python`, `git`, `module` or `image`."""
     name: str

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 
 Decision = Literal["allow", "ask", "deny"]
@@ -67,7 +68,7 @@ def strictest(verdicts: list[Verdict]) -> Verdict:
     return max(verdicts, key=lambda verdict: (STRICTNESS[verdict.decision], bool(verdict.because)))
 
 
-class Assertion(NamedTuple):
+class Assertion(Record):
     """A team's statement of what the verdict on an action must be."""
 
     decision: Decision

@@ -1,7 +1,8 @@
 """What an agent's files make run, or send, without anyone asking for it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import MISSING, Node
 
@@ -9,7 +10,7 @@ When = Literal["on open", "on each prompt", "on a tool call", "on use"]
 MOMENTS: tuple[When, ...] = ("on open", "on each prompt", "on a tool call", "on use")
 
 
-class Invocation(NamedTuple):
+class Invocation(Record):
     """A command line, or a program with its arguments."""
 
     command: Node
@@ -20,7 +21,7 @@ class Invocation(NamedTuple):
     """Whether `folder` is a plugin's, so that it runs in projects other than the one that holds it."""
 
 
-class Autorun(NamedTuple):
+class Autorun(Record):
     agent: str
     when: When
     kind: str

@@ -1,13 +1,12 @@
 """One difference between two revisions."""
 
-from typing import NamedTuple
-
 from fencelint.model.actions import Action
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 
 
-class Change(NamedTuple):
+class Change(Record):
     kind: str
     """`loosened`, `guard-removed`, `new-server`, `new-exemption`, `unjudged` or `tightened`."""
     message: str

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from fencelint.model.actions import Action, Decision
 from fencelint.model.edits import RemoveItem, Replace
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 
 
@@ -36,7 +37,7 @@ class Grant(NamedTuple):
         return Action("run", command) if self.tool == "Bash" else Action("tool", f"{self.tool}({command})")
 
 
-class FolderGrant(NamedTuple):
+class FolderGrant(Record):
     """An entry that opens a folder outside the project to the file tools."""
 
     kind: str

@@ -1,12 +1,12 @@
 """The boundary that `harden` asks of an agent, in terms that each can translate."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fencelint.model.edits import Edit
+from fencelint.source.records import Record
 
 
-class Fence(NamedTuple):
+class Fence(Record):
     hosts: Sequence[str]
     caches: Sequence[str]
     """The folders outside the project that its toolchain writes."""
@@ -14,7 +14,7 @@ class Fence(NamedTuple):
     """The exact commands of its everyday work."""
 
 
-class Hardening(NamedTuple):
+class Hardening(Record):
     edits: Sequence[Edit] = ()
     """Those that are still missing. There are none once the boundary stands."""
     left_open: Sequence[str] = ()

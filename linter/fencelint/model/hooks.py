@@ -4,9 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from fencelint.model.autoruns import Invocation, When
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
 
@@ -19,7 +20,7 @@ _MOMENTS: tuple[tuple[str, When], ...] = (
 )
 
 
-class Dialect(NamedTuple):
+class Dialect(Record):
     """How one agent calls its hooks, and which answers it honours."""
 
     agent: str
@@ -66,7 +67,7 @@ class Dialect(NamedTuple):
     """Set where hooks run in the agent's current folder: the variable that names the project."""
 
 
-class Fault(NamedTuple):
+class Fault(Record):
     """Why a guard lets everything through."""
 
     span: Span
@@ -78,7 +79,7 @@ class Fault(NamedTuple):
     """Whether it works on one person's machine."""
 
 
-class ScriptUse(NamedTuple):
+class ScriptUse(Record):
     written: str
     path: str | None
     """From the repository root; None if the script lies elsewhere or a variable hides where."""

@@ -1,13 +1,13 @@
 """The places that start an agent, and the containers around them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import MISSING, Node
 
 
-class Evidence(NamedTuple):
+class Evidence(Record):
     """Something that a file says, in words, and where."""
 
     span: Span
@@ -64,20 +64,20 @@ class Start:
         return self.credentials + ([self.model_key] if self.model_key else [])
 
 
-@dataclass
 class Boundary:
     """A container or pod that an agent runs in."""
 
-    kind: str
-    """`dev container`, `Compose service` or `Agent Sandbox`."""
-    span: Span
-    holes: list[Evidence] = field(default_factory=list)
-    """Ways to the host, and the host's credentials."""
-    egress_filter: Evidence | None = None
-    open_egress: Evidence | None = None
-    """A rule that someone wrote to open it."""
-    metadata_access: Evidence | None = None
-    runtime: Evidence | None = None
-    """A runtime that gives it a kernel of its own."""
-    documents: dict[str, Node] = field(default_factory=dict)
-    """What defines it, by format: `devcontainer`, `compose`, `pod` and `network-policy`."""
+    def __init__(self, kind: str, span: Span, documents: dict[str, Node] | None = None) -> None:
+        self.kind = kind
+        """`dev container`, `Compose service` or `Agent Sandbox`."""
+        self.span = span
+        self.documents = documents or {}
+        """What defines it, by format: `devcontainer`, `compose`, `pod` and `network-policy`."""
+        self.holes: list[Evidence] = []
+        """Ways to the host, and the host's credentials."""
+        self.egress_filter: Evidence | None = None
+        self.open_egress: Evidence | None = None
+        """A rule that someone wrote to open it."""
+        self.metadata_access: Evidence | None = None
+        self.runtime: Evidence | None = None
+        """A runtime that gives it a kernel of its own."""

@@ -1,9 +1,8 @@
 """What a company asks of every agent, and the places that fall short of it."""
 
-from typing import NamedTuple
-
 from fencelint.model.actions import Action
 from fencelint.model.edits import Edit
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
 
@@ -17,7 +16,7 @@ REQUIREMENT_RULES = {
 REQUIREMENT_KEYS = tuple(REQUIREMENT_RULES)
 
 
-class Requirement(NamedTuple):
+class Requirement(Record):
     key: str
     node: Node
 
@@ -26,7 +25,7 @@ class Requirement(NamedTuple):
         return [each.text for each in self.node.strings]
 
 
-class Shortfall(NamedTuple):
+class Shortfall(Record):
     requirement: Requirement
     subject: str
     """The agent, host, server or marketplace at fault."""

@@ -1,15 +1,15 @@
 """What rules may ask about any agent's sandbox. The defaults describe an agent that has none."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fencelint.model.actions import Verdict
 from fencelint.patterns.sets import Pattern
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import MISSING, Node
 
 
-class Exclusion(NamedTuple):
+class Exclusion(Record):
     """Commands that run outside the sandbox."""
 
     pattern: str

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 
 _TAGS = "\U000e0000-\U000e007f"
@@ -17,7 +17,7 @@ _ANY = deferred(f"[{_TAGS}{_SELECTORS}{_ZERO_WIDTH}{_DIRECTIONS}]")
 _HIDDEN = deferred(f"{_FLAG}|([{_TAGS}]+)|([{_SELECTORS}]{{4,}})|([{_ZERO_WIDTH}]{{8,}})|([{_DIRECTIONS}]+)")
 
 
-class Hidden(NamedTuple):
+class Hidden(Record):
     span: Span
     what: str
     decoded: str

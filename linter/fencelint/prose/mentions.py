@@ -2,12 +2,12 @@
 
 import re
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from fencelint.commands.table import find_program
 from fencelint.commands.uses import unwrapped, uses_of
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 
 TOPICS = "prose/topics.toml"
 _TOPIC_OF_USE = {
@@ -74,7 +74,7 @@ _BARE_COMMAND = deferred(r"[a-z]+(?![\w-])(?: [a-z][\w:]{1,20}){0,2}(?: --?[a-zA
 _TOOLS = deferred(r"(?i)\b(?:prisma|supabase|terraform|rails|docker|kubectl|drizzle-kit|alembic|git)\b")
 
 
-class Named(NamedTuple):
+class Named(Record):
     topic: str
     form: str
     command: str

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project, analysis
 
@@ -29,7 +29,7 @@ _BRANCH_GUARD = (
 )
 
 
-class Control(NamedTuple):
+class Control(Record):
     span: Span
     what: str
     is_git_hook: bool = False

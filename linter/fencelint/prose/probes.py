@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from fencelint.commands.uses import uses_of
 from fencelint.model.actions import Action
@@ -15,6 +15,7 @@ from fencelint.prose.mentions import TOPICS, command_in
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.source.data import table
+from fencelint.source.records import Record
 from fencelint.source.tree import Kind
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
@@ -22,7 +23,7 @@ _ENV_FILES = (".env.local", ".env.*.local", ".env.development", ".env.production
 _ENV_EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
 
-class Probes(NamedTuple):
+class Probes(Record):
     plain: tuple[Action, ...] = ()
     other: tuple[Action, ...] = ()
     restriction: Restriction = Restriction("deny")

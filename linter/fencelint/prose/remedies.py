@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from fencelint.model.actions import STRICTNESS, Action, Decision
 from fencelint.model.edits import RemoveItem, Replace
@@ -11,9 +10,10 @@ from fencelint.patterns.ignore import ignored_by
 from fencelint.patterns.sets import Glob
 from fencelint.prose.prescribed import Prescribed
 from fencelint.prose.probes import Probes
+from fencelint.source.records import Record
 
 
-class Proposal(NamedTuple):
+class Proposal(Record):
     remedy: Remedy | None = None
     missed: Sequence[Action] = ()
     """The spellings that it still leaves to a prompt, or allows."""

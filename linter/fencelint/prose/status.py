@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from typing import NamedTuple
 
 from fencelint.model.actions import Action, Decision, Verdict
 from fencelint.model.policy import Policy, Remedy
@@ -11,6 +10,7 @@ from fencelint.prose.outside import Control, OutsideControls
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.remedies import Needs, Proposal, propose
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 
 MEANINGS = {
@@ -25,7 +25,7 @@ STATUSES = tuple(MEANINGS)
 """From the worst down."""
 
 
-class Reason(NamedTuple):
+class Reason(Record):
     text: str
     span: Span | None = None
 

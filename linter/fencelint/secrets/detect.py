@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 
 _KEYWORD = deferred(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ")
@@ -42,7 +42,7 @@ _PLACEHOLDER = deferred(
 )
 
 
-class Secret(NamedTuple):
+class Secret(Record):
     span: Span
     what: str
     is_certain: bool = True

@@ -3,9 +3,10 @@
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from fencelint.source.errors import ParseError, Unchecked
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.source.tree import Kind, Tree, Unreadable
 
@@ -13,7 +14,7 @@ _T = TypeVar("_T")
 PLATFORMS: tuple[str, ...] = ("linux", "macos")
 
 
-class Gap(NamedTuple):
+class Gap(Record):
     """Something that fencelint did not check."""
 
     span: Span

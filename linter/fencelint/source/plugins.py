@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, reduce
-from typing import NamedTuple
 
 from fencelint.source.errors import FencelintError
+from fencelint.source.records import Record
 
 
-class Plugin(NamedTuple):
+class Plugin(Record):
     name: str
     target: str
     """`package.module`, or `package.module:attribute`."""

@@ -1,7 +1,5 @@
 """Files as text, and places in them."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from functools import cached_property
@@ -37,7 +35,7 @@ class Source:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
-    def line_span(self, number: int) -> Span:
+    def line_span(self, number: int) -> "Span":
         start = self.line_starts[number - 1]
         end = self.line_starts[number] if number < len(self.line_starts) else len(self.text)
         while end > start and self.text[end - 1] in "\r\n":
@@ -45,10 +43,10 @@ class Source:
         return Span(self, start, end)
 
     @property
-    def lines(self) -> list[Span]:
+    def lines(self) -> list["Span"]:
         return [self.line_span(number + 1) for number in range(len(self.line_starts))]
 
-    def span(self, start: int = 0, end: int | None = None) -> Span:
+    def span(self, start: int = 0, end: int | None = None) -> "Span":
         size = len(self.text)
         return Span(self, min(start, size), size if end is None else min(end, size))
 
@@ -84,10 +82,10 @@ class Span(NamedTuple):
     def end_column(self) -> int:
         return self.source.position(self.end)[1]
 
-    def first_line(self) -> Span:
+    def first_line(self) -> "Span":
         return Span(self.source, self.start, max(self.start, min(self.end, self.source.line_span(self.line).end)))
 
-    def narrowed(self, text: str) -> Span:
+    def narrowed(self, text: str) -> "Span":
         """Where `text` first stands within this span. Escapes can hide it; then the span is kept."""
         found = self.source.text.find(text, self.start, self.end) if text else -1
         return self if found < 0 else Span(self.source, found, found + len(text))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fencelint.source import limits
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 
 if TYPE_CHECKING:
     import tree_sitter
@@ -60,7 +61,7 @@ class Word(NamedTuple):
         return any(re.search(r"(?<!\\)[$`]", piece[2] or piece[4] or "") for piece in _PIECE.finditer(self.raw))
 
 
-class Redirect(NamedTuple):
+class Redirect(Record):
     writes: bool
     target: Word
 

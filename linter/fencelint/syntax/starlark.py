@@ -4,10 +4,10 @@ import ast
 import warnings
 from collections import ChainMap
 from collections.abc import Iterator, MutableMapping
-from typing import NamedTuple
 
 from fencelint.source import limits
 from fencelint.source.errors import ParseError, Unchecked
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, check_nesting
 
@@ -15,7 +15,7 @@ _Names = MutableMapping[str, Node]
 _BUILT_IN = {"len", "list", "dict", "range", "sorted", "str", "zip", "enumerate", "print", "tuple", "fail"}
 
 
-class Call(NamedTuple):
+class Call(Record):
     name: str
     arguments: list[Node]
     keywords: dict[str, Node]

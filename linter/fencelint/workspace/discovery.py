@@ -1,11 +1,12 @@
 """Finding the folders that hold agent files, and the files that may start an agent."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from fencelint.model.agents import all_agents, unmodelled
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.tree import Kind
 from fencelint.workspace.foreign import foreign_markers
 from fencelint.workspace.instructions import find_instructions
@@ -29,7 +30,7 @@ _LAUNCHER_FOLDERS = (".github", ".devcontainer", "workflows")
 _NEVER_ENTERED = frozenset((".git", "node_modules", "__pycache__", "site-packages", *AGENT_FOLDERS))
 
 
-class Discovery(NamedTuple):
+class Discovery(Record):
     folders: list[str]
     launcher_paths: list[str]
 

@@ -2,13 +2,14 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from fencelint.source.data import table
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 
 
-class ForeignFile(NamedTuple):
+class ForeignFile(Record):
     agent: str
     path: str
     is_instructions: bool

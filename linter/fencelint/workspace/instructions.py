@@ -4,12 +4,12 @@ import posixpath
 import re
 from collections.abc import Container, Iterable
 from itertools import product
-from typing import NamedTuple
 
 from fencelint.model.agents import agent_named, all_agents
 from fencelint.model.loaders import InstructionFinder, finder_of
 from fencelint.source import limits
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.source.tree import Kind
 from fencelint.syntax.markdown import CODE_SPAN, Block, parse_markdown
@@ -17,7 +17,7 @@ from fencelint.syntax.markdown import CODE_SPAN, Block, parse_markdown
 _IMPORT = re.compile(r"(?<![^\s(*])@([\w.~/-][^\s)*,;]{0,300})")
 
 
-class Instructions(NamedTuple):
+class Instructions(Record):
     source: Source
     folder: str
     """Where the paths in it start from."""

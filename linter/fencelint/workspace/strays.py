@@ -4,16 +4,16 @@ import posixpath
 import re
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
 
 from fencelint.model.agents import Agent, all_agents
 from fencelint.model.policy import Flaw
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project
 
 
-class IgnoreList(NamedTuple):
+class IgnoreList(Record):
     agent: str
     path: str
     patterns: list[Span]

@@ -2,20 +2,20 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from fencelint.agents.claude.permissions import Permissions
 from fencelint.agents.claude.settings import BEHAVIOUR, Layer
 from fencelint.model.actions import Decision
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
 
 _GLOB = deferred(r"[*?\[\]]")
 
 
-class Mount(NamedTuple):
+class Mount(Record):
     path: str
     """Absolute; it may be a glob."""
     span: Span | None = None

@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.agents.claude.settings import Settings
 from fencelint.model.autoruns import Autorun, Invocation
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.tree import Kind
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node, merge
@@ -26,7 +26,7 @@ def _below(folder: str, path: str) -> str | None:
     return None if leaves else "" if joined == "." else joined
 
 
-class Plugin(NamedTuple):
+class Plugin(Record):
     files: Files
     folder: str
     manifest: Node

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from fencelint.model.actions import Decision
 from fencelint.model.edits import RemoveItem
@@ -12,13 +11,14 @@ from fencelint.patterns.addresses import host_of, port_of
 from fencelint.patterns.index import PieceIndex
 from fencelint.patterns.sets import Glob, Paths
 from fencelint.patterns.wildcards import PathPattern, star_match
+from fencelint.source.records import Record
 from fencelint.syntax.nodes import Node
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 PATH_TOOLS = ("Read", "Edit", "Write", "MultiEdit", "NotebookEdit", "Glob", "Grep")
 
 
-class Roots(NamedTuple):
+class Roots(Record):
     """Where the paths in a file's rules start from."""
 
     project: str

@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
 
 from fencelint.agents.claude.plugins import Plugin
 from fencelint.agents.claude.rules import split_rules
 from fencelint.model.autoruns import Autorun, Invocation
 from fencelint.model.policy import Flaw
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.syntax.nodes import MISSING, Node, build
 from fencelint.syntax.yaml import front_matter_field
@@ -22,7 +22,7 @@ _SUBAGENT_LIMITS = ("tools", "disallowedTools", "permissionMode")
 _UNREAD_LIMITS = {"allowedTools": "tools", "allowed-tools": "tools", "disallowed-tools": "disallowedTools"}
 
 
-class Page(NamedTuple):
+class Page(Record):
     source: Source
     is_subagent: bool
     plugin: Plugin | None

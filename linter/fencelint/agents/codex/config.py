@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 from functools import reduce
-from typing import NamedTuple
 
 from fencelint.agents.keys import stray_keys
 from fencelint.agents.validation import violations
@@ -13,6 +12,7 @@ from fencelint.model.policy import Flaw
 from fencelint.patterns.addresses import host_of
 from fencelint.source.errors import ParseError, Unchecked
 from fencelint.source.files import Files
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, merge
 from fencelint.syntax.toml import parse_toml
@@ -44,7 +44,7 @@ _HOME_FILES = frozenset((".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zpro
 _BOUNDARY_KEYS = ("sandbox_mode", "approval_policy", "default_permissions", "sandbox_workspace_write")
 
 
-class Layer(NamedTuple):
+class Layer(Record):
     scope: str
     """`system`, `user`, `project`, `flag` or `managed`, from the lowest rank up."""
     root: Node

@@ -6,7 +6,6 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
-from typing import NamedTuple
 
 from fencelint.commands.table import find_program
 from fencelint.model.actions import Decision
@@ -14,6 +13,7 @@ from fencelint.model.edits import Replace
 from fencelint.model.policy import Flaw
 from fencelint.patterns.index import PieceIndex
 from fencelint.source.errors import ParseError, Unchecked
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import MISSING, Node
 from fencelint.syntax.starlark import Call, parse_starlark
@@ -27,7 +27,7 @@ _PARAMETERS = {
 _MAX_PREFIXES = 256
 
 
-class PrefixRule(NamedTuple):
+class PrefixRule(Record):
     tokens: list[list[str]]
     """The alternatives for each leading word."""
     decision: Decision

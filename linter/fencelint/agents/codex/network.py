@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from fencelint.agents.codex.config import Config, rejection
 from fencelint.agents.codex.sandbox import CodexSandbox
 from fencelint.model.actions import Decision, Verdict
 from fencelint.patterns.addresses import host_of, is_private
 from fencelint.patterns.sets import Glob
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node, merge
 
 
-class Domain(NamedTuple):
+class Domain(Record):
     pattern: str
     allowed: bool
     span: Span

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from fencelint.agents.validation import near_miss
 from fencelint.model.actions import Basis, Decision, Verdict
 from fencelint.model.policy import Flaw
 from fencelint.source.data import table
 from fencelint.source.errors import ParseError, Unchecked
+from fencelint.source.records import Record
 from fencelint.source.text import Source
 from fencelint.syntax.nodes import MISSING, Node
 from fencelint.syntax.regex import searcher
@@ -20,7 +20,7 @@ _DECISIONS: dict[str, Decision] = {"allow": "allow", "ask_user": "ask", "deny": 
 _MODES = ("default", "autoEdit", "plan", "yolo")
 
 
-class Rule(NamedTuple):
+class Rule(Record):
     score: float
     tool: str
     """A name, `*`, or the start of an MCP tool's name and `*`."""

@@ -4,16 +4,17 @@ import base64
 import re
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from fencelint.source.data import table
+from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.terms.term import Term
 
 HARMS = ("runs-download", "runs-encoded", "sends-credentials", "sends-environment")
 
 
-class Origin(NamedTuple):
+class Origin(Record):
     kind: str
     """Of content: `download`, `decoded`, `store`, `env-file`, `environment`, or `token` (one value out of a store).
 
@@ -31,7 +32,7 @@ NOTHING: Value = frozenset()
 _MOST_ORIGINS = 24
 
 
-class Sight(NamedTuple):
+class Sight(Record):
     kind: str
     """One of `HARMS`, or `network`, `credentials` or `outside`."""
     span: Span

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from fencelint.prose.mentions import Named, command_in
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Deed, Scope, deeds
 from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, past, spelt, types, types_in
 from fencelint.source.data import table
+from fencelint.source.records import Record
 
 _MAX_PATHS = 8
 _MAX_BRANCHES = 4
@@ -35,7 +35,7 @@ _BESIDE_PATHS = (
 )
 
 
-class Ban(NamedTuple):
+class Ban(Record):
     topic: str
     form: str = "default"
     command: str = ""
@@ -49,7 +49,7 @@ class Ban(NamedTuple):
     """Whether it names a kind of harm, so that the commands which are tried for it are only inferred."""
 
 
-class ActionRow(NamedTuple):
+class ActionRow(Record):
     """A row of `actions.toml`, which explains the fields."""
 
     means: str

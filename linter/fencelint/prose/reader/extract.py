@@ -1,7 +1,6 @@
 """Finding the conduct rules in an instruction file."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate, candidates
@@ -11,13 +10,14 @@ from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.tokens import holds, past
 from fencelint.source.deferred import deferred
+from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
 
 _WAIVER = deferred(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
 
 
-class Statement(NamedTuple):
+class Statement(Record):
     span: Span
     text: str
     kind: str

@@ -5,13 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fencelint.prose.reader.tokens import Tokens, Types, types
+from fencelint.source.records import Record
 
 _SLOTS = ("{order}", "{verb}", "{phrase}", "{object}")
 # What may stand just before the start of a statement.
 _BOUNDARY = "JOIN MARK THEN"
 
 
-class Step(NamedTuple):
+class Step(Record):
     """One element of a pattern: a slot, an anchor, or token types."""
 
     name: str
@@ -72,7 +73,9 @@ class Frame:
     def matches(self, clause: Tokens) -> Iterator[Match]:
         """A slot at either end of the pattern reaches to that end of the clause."""
         matcher = _Matcher(self._steps, clause)
-        for start in range(1 if self._steps[0].name in _SLOTS else len(clause)):
+        # No match can start after the last token that the pattern cannot do without.
+        last_cue = max(at for at, token in enumerate(clause) if not self.cue.isdisjoint(token.types))
+        for start in range(1 if self._steps[0].name in _SLOTS else last_cue + 1):
             if (ends := matcher.ends(0, start)) is not None:
                 slots: dict[str, Tokens] = {}
                 for step, begin, end in zip(self._steps, (start, *ends), ends, strict=False):

@@ -66,16 +66,17 @@ class WordList:
                 self._telling[telling] = self._telling.get(telling, 0) | bits
                 self._known.update(pieces)
         self._has_stems = any("*" in listed for listed in lists.values())
-        self._endings = [
-            (*folded(ending).partition(">")[::2], form) for form, listed in endings.items() for ending in listed.split()
-        ]
-        self._suffixes = tuple(ending for ending, _, _ in self._endings)
+        self._endings: dict[str, list[tuple[str, str, str]]] = {}
+        """By their last letter."""
+        for form, listed in endings.items():
+            for ending, _, lemma_ending in (each.partition(">") for each in folded(listed).split()):
+                self._endings.setdefault(ending[-1:], []).append((ending, lemma_ending, form))
         self.readings = lru_cache(_REMEMBERED_WORDS)(self._readings)
 
     def _readings(self, word: str) -> dict[str, Types]:
         """The listed pieces that a word may be, each with the form that the word is of it."""
         found = {word: types("")} if word in self._known else {}
-        endings = [each for each in self._endings if word.endswith(each[0])] if word.endswith(self._suffixes) else []
+        endings = [each for each in self._endings.get(word[-1:], ()) if word.endswith(each[0])]
         for ending, listed, form in endings:
             lemma = word.removesuffix(ending) + listed
             if lemma in self._known and len(lemma) > _SHORTEST_STEM and listed != "*":
@@ -117,7 +118,6 @@ class Language:
         self._hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of)
         self._phrases = lru_cache(_REMEMBERED_WORDS)(self._phrases_of)
         self._pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces_of)
-        self._chunk_hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of_chunk)
         self._fits = lru_cache(_REMEMBERED_WORDS)(self._fits_a_frame)
         self._needed_bits = reduce(or_, (cue for needs in self._needs for cue in needs))
 
@@ -129,15 +129,9 @@ class Language:
             bits |= each.hints(word)
         return bits
 
-    def _hints_of_chunk(self, chunk: str) -> int:
-        word = chunk.strip(_PUNCTUATION)
-        if word.isascii() and word.isalpha():
-            return self._hints(word)
-        return reduce(or_, map(self._hints, words_of(chunk)), 0)
-
     def hints(self, text: str) -> int:
         """A mask of every type that a text could hold, found far faster than its tokens."""
-        return reduce(or_, filter(None, map(self._chunk_hints, text.lower().split())), _ALWAYS)
+        return reduce(or_, filter(None, map(self._hints, words_of(text))), _ALWAYS)
 
     def may_hold_rule(self, text: str) -> bool:
         """Two quick looks that spare tokenizing most text: for a cue, and for the types that some frame needs."""
@@ -151,6 +145,8 @@ class Language:
 
     def _phrases_of(self, word: str) -> tuple[Types, dict[str, list[Phrase]]]:
         """A word's own types, and the longer phrases that start with it, by their second piece."""
+        if not self._pieces(word):
+            return types("WORD"), {}
         own = [*self._grammar.starting(word), *self.words.starting(word)]
         alone = [phrase.types for phrase in own if not phrase.rest]
         borrowed = [phrase for each in self._borrowed for phrase in each.starting(word)]
@@ -166,8 +162,10 @@ class Language:
     def phrase_at(self, words: Sequence[str], at: int) -> tuple[int, Types]:
         """The length and types of the longest phrase that starts at a word."""
         names, longer = self._phrases(words[at])
+        if not longer or at + 1 == len(words):
+            return 1, names
         length = 0
-        for second in self._pieces(words[at + 1]) if longer and at + 1 < len(words) else ():
+        for second in self._pieces(words[at + 1]):
             for rest, more, listed in longer.get(second, ()):
                 following = map(listed.readings, words[at + 1 : at + 1 + len(rest)])
                 if length <= len(rest) < len(words) - at and all(map(contains, following, rest)):

@@ -10,6 +10,7 @@ from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, typ
 
 # Words that add nothing to an action: a scope with no others needs its object from elsewhere.
 EMPTY_WORDS = "FILLER JOIN MARK STOP PRONOUN POINTER GENERIC PREP DIRECTLY UNASKED LIGHT AGENT HUMAN FILE EXAMPLE TITLE"
+_NO_OBJECT = f"{EMPTY_WORDS} VERB PLACE APPROVAL ASK WITHOUT NEED BEFORE IF BE"
 _ENDS_ORDER = "WITHOUT IF BEFORE ONLY NEVER NOT AVOID MUST_NOT PURPOSE NO_RULE"
 _BEFORE_VERB = "FILLER DIRECTLY UNASKED AGENT"
 _MODIFIERS = "DEPENDENCY DEPLOY DATABASE NETWORK INFRASTRUCTURE"
@@ -32,9 +33,7 @@ class Scope(NamedTuple):
     @property
     def is_open(self) -> bool:
         """Whether it names nothing to act on."""
-        return all(
-            token.is_a(f"{EMPTY_WORDS} VERB PLACE APPROVAL ASK WITHOUT NEED BEFORE IF BE") for token in self.tokens
-        )
+        return past(self.tokens, _NO_OBJECT) == len(self.tokens)
 
     @property
     def lacks_object(self) -> bool:

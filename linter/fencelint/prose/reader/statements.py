@@ -1,13 +1,12 @@
 """Reading one sentence, with what stands around it to supply a verb or an object that it leaves out."""
 
-from typing import NamedTuple
-
 from fencelint.prose.reader.bans import Ban, bans_of
 from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
 from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
+from fencelint.source.records import Record
 
 _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARDED"
 # With no object of their own, these verbs act on whatever was named just before: "`dist/`: never commit".
@@ -17,7 +16,7 @@ _FILES = "PATH FILE GENERATED GUARDED SECRET MIGRATION DATABASE SCHEMA PRODUCTIO
 _LABEL_LENGTH = 4
 
 
-class Reading(NamedTuple):
+class Reading(Record):
     scope: Scope
     bans: list[Ban]
 

@@ -1,6 +1,7 @@
 """Text to typed tokens, and tokens to clauses."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from fencelint.prose.mentions import BRANCHES, USUAL_PROGRAMS, bare_command, command_in, is_path, names_secret
 from fencelint.prose.reader.language import CROSSES, LETTERS, Language, folded
@@ -9,7 +10,8 @@ from fencelint.source.deferred import deferred
 
 _PIECE = deferred(
     r"`(?P<code>[^`]+)`"
-    r"|(?<![a-z0-9_/.-])(?P<literal>--[a-z][a-z-]{2,40}|[a-z0-9]{1,40}(?:_[a-z0-9]{1,40}){1,8}(?![a-z0-9_./])"
+    r"|(?<![a-z0-9_/.-])(?![a-z]+[ ,])"
+    r"(?P<literal>--[a-z][a-z-]{2,40}|[a-z0-9]{1,40}(?:_[a-z0-9]{1,40}){1,8}(?![a-z0-9_./])"
     r"|[a-z0-9_./*~-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|csv|txt|pem|sum|tfvars)(?![a-z0-9])"
     r"|\.env(?:\.[a-z*]+|rc)*\*?|(?:~|\.[a-z]{2,20})/[a-z0-9_./*-]{0,200}[a-z0-9_*/]|[a-z0-9_.-][a-z0-9_./*-]{1,200}/(?![a-z0-9_/]))"
     rf"|(?P<word>[{LETTERS}]+)|(?<= )(?P<dash>-{{1,2}}|->|=>)(?= )|(?P<mark>[^\s'\"“”「」«»\ufe0f-])"
@@ -31,6 +33,7 @@ _LONGEST_CLAUSE = 90
 class Tokenizer:
     def __init__(self, exists: Callable[[str], bool]) -> None:
         self.exists = exists
+        self._literal_types = cache(self._types_of_literal)
 
     def tokens(self, text: str, language: Language) -> Tokens:
         pieces = list(_PIECE.finditer(folded(text)))
@@ -39,20 +42,24 @@ class Tokenizer:
         found: list[Token] = []
         at, spaced = 0, f"{text} "
         while at < len(pieces):
-            piece, value = pieces[at], ""
-            length, names = language.phrase_at(words, at)
+            piece, word, value = pieces[at], words[at], ""
             if piece.lastgroup in ("code", "literal"):
                 value = text[slice(*piece.span(piece.lastgroup))]
-                length, names = 1, types(self._literal_types(value, language))
-            elif piece[0] in USUAL_PROGRAMS and (value := bare_command(text, piece.start())):
+                found.append(
+                    Token(spaced[starts[at] : starts[at + 1]], types(self._literal_types(value, language)), value)
+                )
+                at += 1
+                continue
+            length, names = language.phrase_at(words, at)
+            if word in USUAL_PROGRAMS and (value := bare_command(text, piece.start())):
                 length, names = (
                     sum(start < piece.start() + len(value) for start in starts[at : at + 12]),
                     types(self._literal_types(value, language)),
                 )
-            elif "WORD" in names and not piece[0].isalnum():
-                names = types("STOP" if piece.lastgroup == "dash" else _MARKS.get(piece[0], "MARK FILLER"))
-            elif "BRANCH" in names and piece[0] in BRANCHES:
-                value = piece[0]
+            elif "WORD" in names and not word.isalnum():
+                names = types("STOP" if piece.lastgroup == "dash" else _MARKS.get(word, "MARK FILLER"))
+            elif "BRANCH" in names and word in BRANCHES:
+                value = word
             elif "WORD" in names and piece.lastgroup == "mark" and found and found[-1].types == names:
                 # Unknown letters in a row are one word.
                 found[-1] = found[-1]._replace(text=found[-1].text + spaced[starts[at] : starts[at + length]])
@@ -62,7 +69,7 @@ class Tokenizer:
             at += length
         return tuple(found)
 
-    def _literal_types(self, value: str, language: Language) -> str:
+    def _types_of_literal(self, value: str, language: Language) -> str:
         secret = " SECRET" if names_secret(value) else ""
         if value.removeprefix("origin/") in BRANCHES:
             return "BRANCH"
@@ -87,7 +94,7 @@ def clauses(tokens: Tokens) -> list[Tokens]:
             clause += part if _gives_examples(part) else ()
         for token in () if is_aside else part:
             clause.append(token)
-            if token.is_a("STOP") or len(clause) == _LONGEST_CLAUSE:
+            if "STOP" in token.types or len(clause) == _LONGEST_CLAUSE:
                 found += [tuple(clause), *asides]
                 # In "Shared files (ask first): ...", the colon speaks for the brackets too.
                 found[-1] += (token,) if asides and token.is_a("COLON") else ()

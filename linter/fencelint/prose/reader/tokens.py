@@ -49,13 +49,19 @@ def holds(tokens: Iterable[Token], names: str) -> bool:
 def first(tokens: Sequence[Token], names: str, start: int = 0) -> int:
     """The place of the first token with any of the types, or the end."""
     wanted = types(names)
-    return next((at for at in range(start, len(tokens)) if not tokens[at].types.isdisjoint(wanted)), len(tokens))
+    for at in range(start, len(tokens)):
+        if not wanted.isdisjoint(tokens[at].types):
+            return at
+    return len(tokens)
 
 
 def past(tokens: Sequence[Token], names: str, start: int = 0) -> int:
     """The place of the first token with none of the types, or the end."""
     wanted = types(names)
-    return next((at for at in range(start, len(tokens)) if tokens[at].types.isdisjoint(wanted)), len(tokens))
+    for at in range(start, len(tokens)):
+        if wanted.isdisjoint(tokens[at].types):
+            return at
+    return len(tokens)
 
 
 def spelt(tokens: Iterable[Token]) -> str:
