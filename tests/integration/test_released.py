@@ -1,7 +1,10 @@
 """A program written against the first release still works. `fixtures/released.json` lists what it may use."""
 
+import dataclasses
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -86,3 +89,22 @@ def test_stored_configuration_and_baseline(repo):
         len(RELEASED["baseline"]["findings"]),
         1,
     )
+
+
+def test_findings_and_reports_are_still_taken_for_dataclasses(repo):
+    repo.write({".claude/settings.json": '{"permissions": {"allow": ["Bash"]}}'})
+    report = fencelint.check(repo.root)
+    finding = report.findings[0]
+    changed = dataclasses.replace(finding, level="note")
+    assert (changed.level, changed.message, changed != finding) == ("note", finding.message, True)
+    assert dataclasses.asdict(finding)["rule"] == finding.rule
+    assert [field.name for field in dataclasses.fields(finding)][:2] == ["message", "span"]
+    assert dataclasses.replace(report, findings=[]).workspace is report.workspace
+
+
+def test_a_scan_for_the_terminal_leaves_slow_libraries_unloaded(repo):
+    repo.write({".claude/settings.json": '{"permissions": {"allow": ["Bash"]}}', "CLAUDE.md": "Never force push."})
+    command = [sys.executable, "-X", "importtime", "-m", "fencelint"]
+    log = subprocess.run(command, cwd=repo.root, capture_output=True, text=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert loaded & {"fencelint.cli", "dataclasses", "hashlib", "jsonschema", "ruamel.yaml"} == {"fencelint.cli"}

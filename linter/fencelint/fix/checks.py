@@ -1,7 +1,6 @@
 """Trying fixes in memory: the files must be ours to write, must load, and must loosen nothing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fencelint.engine.run import Report
 from fencelint.engine.workspace import Workspace
@@ -110,9 +109,9 @@ def with_checked_fixes(report: Report) -> Report:
 
 def withholding(report: Report, reasons: dict[str, str]) -> Report:
     findings = [
-        replace(each, fix=None, withheld=report.masker.text(reasons[each.fingerprint]))
+        each._replace(fix=None, withheld=report.masker.text(reasons[each.fingerprint]))
         if each.fingerprint in reasons
         else each
         for each in report.findings
     ]
-    return replace(report, findings=findings)
+    return Report(report.workspace, findings, report.suppressed, report.baselined, report.masker, report.rules)

@@ -1,10 +1,10 @@
 """What a rule reports."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from fencelint.model.actions import Action
 from fencelint.model.edits import Edit
+from fencelint.source.records import DataclassFields, Record
 from fencelint.source.text import Span
 
 Level = Literal["error", "warning", "note"]
@@ -23,8 +23,7 @@ class Fix(NamedTuple):
     is_safe: bool = False
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record):
     """One cause. The engine fills in `rule`, `fingerprint` and, if the rule left it out, `level`."""
 
     message: str
@@ -46,3 +45,6 @@ class Finding:
     def rank(self) -> int:
         """0 for an error, 2 for a note."""
         return LEVELS.index(self.level or "warning")
+
+
+Finding.__dataclass_fields__ = DataclassFields()  # type: ignore[attr-defined]

@@ -1,7 +1,5 @@
 """The places that start an agent, and the containers around them."""
 
-from dataclasses import dataclass, field
-
 from fencelint.source.records import Record
 from fencelint.source.text import Span
 from fencelint.syntax.nodes import MISSING, Node
@@ -14,25 +12,15 @@ class Evidence(Record):
     text: str
 
 
-@dataclass
 class Start:
     """One place that starts an agent."""
 
-    agent: str
-    span: Span
-    layer: Node
-    """Its flags and inline settings, in the shape of the agent's own settings."""
-    is_unattended: bool = False
     is_in_ci: bool = False
     untrusted_input: Evidence | None = None
     """An outsider's text that reaches the agent."""
     open_trigger: Evidence | None = None
     """What lets outsiders start the run themselves."""
-    credentials: list[Evidence] = field(default_factory=list)
-    """Those that are in the agent's reach, beyond its own model key."""
     model_key: Evidence | None = None
-    isolation: Evidence | None = None
-    """An egress filter or a container around it."""
     image: Evidence | None = None
     """The line that copies its script into a container image, where it is probably meant to run."""
     outsiders_checkout: Evidence | None = None
@@ -40,17 +28,39 @@ class Start:
     restores_settings: bool = False
     """Whether the checkout's own settings, hooks and servers are left out, or put back as on the base branch."""
     kept_privilege: Evidence | None = None
-    checks_actor: bool = False
-    """Whether its action refuses a trigger from someone who cannot write to the repository."""
     open_to_anyone: Span | None = None
     """The input that lifts that check."""
-    words: list[Node] = field(default_factory=list)
-    """Its arguments."""
     workflow: Node = MISSING
     job: Node = MISSING
     step: Node = MISSING
-    servers: Node = MISSING
-    """The MCP servers that its flags name."""
+
+    def __init__(
+        self,
+        agent: str,
+        span: Span,
+        layer: Node,
+        is_unattended: bool = False,
+        *,
+        checks_actor: bool = False,
+        words: list[Node] | None = None,
+        servers: Node = MISSING,
+        isolation: Evidence | None = None,
+    ) -> None:
+        self.agent = agent
+        self.span = span
+        self.layer = layer
+        """Its flags and inline settings, in the shape of the agent's own settings."""
+        self.is_unattended = is_unattended
+        self.checks_actor = checks_actor
+        """Whether its action refuses a trigger from someone who cannot write to the repository."""
+        self.words = words or []
+        """Its arguments."""
+        self.servers = servers
+        """The MCP servers that its flags name."""
+        self.isolation = isolation
+        """An egress filter or a container around it."""
+        self.credentials: list[Evidence] = []
+        """Those that are in the agent's reach, beyond its own model key."""
 
     @property
     def is_for_members_only(self) -> bool:

@@ -13,7 +13,8 @@ _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _DIRECTIONS = "\u202a-\u202e\u2066-\u2069"
 _FLAG = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
 _ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064"
-_ANY = deferred(f"[{_TAGS}{_SELECTORS}{_ZERO_WIDTH}{_DIRECTIONS}]")
+# How all those start in UTF-8, in which they are several times faster to find.
+_FIRST_BYTES = rb"\xe2\x80[\x8b-\x8d\xaa-\xae]|\xe2\x81[\xa0-\xa9]|\xef\xb8[\x80-\x8f]|\xf3\xa0"
 _HIDDEN = deferred(f"{_FLAG}|([{_TAGS}]+)|([{_SELECTORS}]{{4,}})|([{_ZERO_WIDTH}]{{8,}})|([{_DIRECTIONS}]+)")
 
 
@@ -24,7 +25,7 @@ class Hidden(Record):
 
 
 def hidden_text(source: Source) -> Iterator[Hidden]:
-    if source.text.isascii() or not _ANY.search(source.text):
+    if source.text.isascii() or not re.search(_FIRST_BYTES, source.text.encode(errors="replace")):
         return
     reported_line = 0
     for match in _HIDDEN.finditer(source.text):

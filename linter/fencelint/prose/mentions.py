@@ -39,10 +39,13 @@ _CODE_WORDS = {
     ".",
 }
 _USUAL_FOLDERS = ("node_modules", "vendor", "dist", "migrations", "third_party")
-_EXTENSIONS = (
-    "mdx?|mdc|json[c5l]?|ya?ml|toml|lockb?|sum|mod|txt|[ct]sv|xml|html?|s?css|[cm]?[jt]sx?|vue|svelte|pyi?|ipynb|rb|go|rs|java|kts?|swift|dart|php|cs"
-    "|[ch](?:pp)?|cc|exs?|lua|nix|sql|db|sqlite3?|sh|ps1|bat|ini|cfg|conf|env|tf|tfvars|tfstate|pem|key|p12|jks|plist|properties|gradle"
-    "|\\w+proj|sln|prisma|graphql|proto|snap|pot?|log|svg|png|pdf|xlsx|meta|uid|tscn|unity|bib|tex"
+_EXTENSIONS = frozenset(
+    """
+    md mdx mdc json jsonc json5 jsonl yml yaml toml lock lockb sum mod txt csv tsv xml htm html css scss js jsx ts tsx
+    cjs cts mjs mts vue svelte py pyi ipynb rb go rs java kt kts swift dart php cs c h cpp hpp cc ex exs lua nix sql db
+    sqlite sqlite3 sh ps1 bat ini cfg conf env tf tfvars tfstate pem key p12 jks plist properties gradle sln prisma
+    graphql proto snap po pot log svg png pdf xlsx meta uid tscn unity bib tex
+    """.split()  # noqa: SIM905
 )
 BRANCHES = frozenset(("main", "master", "develop", "development", "dev", "trunk", "staging", "release", "stable"))
 _SECRET_NAME = deferred(
@@ -152,7 +155,8 @@ def is_path(code: str) -> bool:
         or not re.search(r"\w", code)
     ):
         return False
-    is_file = re.search(rf"^\.\w|\*\.\w|\.(?:{_EXTENSIONS})$", code)
+    _, dot, extension = code.rpartition(".")
+    is_file = (dot and (extension in _EXTENSIONS or extension.endswith("proj"))) or re.search(r"^\.\w|\*\.\w", code)
     return (bool(re.search(r"./(?!\d+$)", code)) or bool(is_file)) and not re.match(
         r"(?:process|console|this|self|window|os|sys|req|res)\.", code
     )

@@ -32,10 +32,9 @@ def _declarations() -> list[str]:
     """Importing importlib.metadata would take a tenth of a scan, so the installers' own files are read here."""
     by_package: dict[str, str] = {}
     for folder in filter(os.path.isdir, sys.path):
-        for name in sorted(os.listdir(folder)):
-            if name.endswith((".dist-info", ".egg-info")):
-                with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), encoding="utf-8") as file:
-                    by_package.setdefault(name.rpartition(".")[0].partition("-")[0], file.read())
+        for name in sorted(name for name in os.listdir(folder) if name.endswith((".dist-info", ".egg-info"))):
+            with suppress(OSError), open(os.path.join(folder, name, "entry_points.txt"), encoding="utf-8") as file:
+                by_package.setdefault(name.rpartition(".")[0].partition("-")[0], file.read())
     return list(by_package.values())
 
 

@@ -1,11 +1,26 @@
-"""`Record` is `NamedTuple` for internal types of which a scan makes few.
+"""`Record` is `NamedTuple` for the types of which a scan makes few.
 
 Defining a `NamedTuple` compiles code, and a scan defines a hundred: a tenth of its time. A `Record` is defined at once,
-and is a little slower to make and read. Public types and those in inner loops stay named tuples.
+and is a little slower to make and read. The types in inner loops stay named tuples.
 """
 
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+
+class DataclassFields:
+    """As a class's `__dataclass_fields__`, it lets `dataclasses.replace` and `fields` take the class's instances.
+
+    Importing `dataclasses` takes a twentieth of a scan, so that is left to the programs that use it.
+    """
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        from dataclasses import make_dataclass
+
+        fields = vars(make_dataclass(owner.__name__, owner.__annotations__.items()))["__dataclass_fields__"]
+        owner.__dataclass_fields__ = fields  # type: ignore[attr-defined]
+        return fields
+
 
 if TYPE_CHECKING:
     from typing import NamedTuple as Record
@@ -44,4 +59,4 @@ else:
             return tuple(self)
 
 
-__all__ = ["Record"]
+__all__ = ["DataclassFields", "Record"]

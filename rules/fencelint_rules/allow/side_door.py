@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import replace
 
 from fencelint import Action, Exposure, Finding, Project, rule
 from fencelint_rules.entries import entry_finding
@@ -37,8 +36,7 @@ def _runs_editable_code_outside(exposure: Exposure) -> bool:
 
 def _leaving(exposure: Exposure) -> Finding:
     text, title = exposure.grant.text, exposure.session.policy.title
-    return replace(
-        entry_finding(exposure, "warning"),
+    return entry_finding(exposure, "warning")._replace(
         message=f"`{text}` lets {title} run project code that it can edit outside the sandbox, unprompted",
         remedy="remove it: the command then runs inside the sandbox",
         level="warning",

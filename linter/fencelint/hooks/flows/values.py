@@ -1,6 +1,5 @@
 """What a value may hold, and what a script is seen to do."""
 
-import base64
 import re
 from contextlib import suppress
 from functools import cache
@@ -113,6 +112,8 @@ def content_of(value: Value) -> Value:
 
 
 def decoded_text(value: Value) -> str:
+    import base64
+
     for literal in sorted(only(value, "encoded"), key=lambda each: -len(each.detail)):
         text = "".join(literal.detail.split())
         with suppress(ValueError):
