@@ -13,7 +13,10 @@ _MARKDOWN = deferred(r"[\\`*_\[\]<>|~#&!@$:]|(?<=www)\.")
 
 def visible(text: str) -> str:
     """One line that no terminal or CI runner will obey."""
-    text = _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text.replace("\t", " "))
+    text = text.replace("\t", " ")
+    # Most text needs no search. Variation selectors are the only such marks that count as printable.
+    if not text.isprintable() or max(text, default="") >= "\U000e0000":
+        text = _ACTIVE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
     return re.sub(r"^(\s*):(?=:)", r"\1\\:", text.replace("##[", "##\\[").replace("##vso[", "##vso\\["))
 
 

@@ -18,8 +18,8 @@ LETTERS = "0-9a-zß-öø-ÿœа-яё"
 _PIECE = re.compile(rf"[{LETTERS}]+\*?|[^\s'-]")
 _WITHOUT_ACCENTS = str.maketrans("áàâãéèêëíîïóôõúùûçñё", "aaaaeeeeiiiooouuucnе")
 _ONLY_WORDS = re.compile(r"[a-z |\n]*")
-_ACCENTED = re.compile("[à-üё]")
-_NEGATIONS = ("never", "not", "no", "t", "ne", "nao", "не")
+_ACCENTED = re.compile("[à-ü]")
+_NEGATIONS = frozenset(("never", "not", "no", "t", "ne", "nao", "не"))
 CROSSES = frozenset("❌🚫⛔✗✘")
 _PUNCTUATION = ".,:;!?()[]*\"'"
 _SHORTEST_STEM = 2
@@ -42,11 +42,17 @@ class Phrase(NamedTuple):
 def folded(text: str) -> str:
     """In lower case and without accents, which people often leave out."""
     lowered = text.lower()
-    return lowered.translate(_WITHOUT_ACCENTS) if not text.isascii() and _ACCENTED.search(lowered) else lowered
+    return (
+        lowered.translate(_WITHOUT_ACCENTS)
+        if not text.isascii() and ("ё" in lowered or _ACCENTED.search(lowered))
+        else lowered
+    )
 
 
 def _most_telling(pieces: list[str]) -> str:
-    return next(filter(_NEGATIONS.__contains__, pieces), None) or max(reversed(pieces), key=len)
+    if _NEGATIONS.isdisjoint(pieces):
+        return max(reversed(pieces), key=len)
+    return next(filter(_NEGATIONS.__contains__, pieces))
 
 
 class WordList:
