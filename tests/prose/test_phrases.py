@@ -182,6 +182,8 @@ def test_an_entry_that_the_rule_does_not_spell_out_is_no_safe_fix(text, witness)
         "The order of `a` and `b` in setup.ts - do not change this.",
         "`apps/shop` runs `npm test` on install - do not remove it.",
         "Ask first:\n\n- Any `rm` affecting cached thumbnails",
+        "Credentials must not be written to these folders:\n\n- `reports/`",
+        "Never use root privileges in `out/`.",
         "- `main`: 安定版（直接コミットしない）",
         "`setup.cfg` 의존성 삭제 금지",
     ],
@@ -207,6 +209,11 @@ def test_the_scorer_drops_what_is_far_from_a_rule():
     source = Source("CLAUDE.md", text)
     [candidate] = Extractor(source, lambda _: False, sees_comments=False).candidates(parse_markdown(source))
     assert (bool(candidate.readings), rules_in(text)) == (True, [])
+
+
+def test_a_condition_in_the_lead_holds_for_its_items():
+    [finding] = findings({"CLAUDE.md": "Never run these automatically:\n\n- `git push`"}, "prose")
+    assert [edit.keys for edit in finding.fix.edits] == [("permissions", "ask")]
 
 
 def test_a_long_run_of_comments_is_read():

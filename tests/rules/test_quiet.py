@@ -63,3 +63,9 @@ def test_a_guard_behind_an_unknown_variable_is_not_called_missing(folder, expect
 )
 def test_a_value_that_is_no_credential(line):
     assert levels({"CLAUDE.md": line}, "secret") == []
+
+
+@pytest.mark.parametrize(("entry", "has_fix"), [("Bash(rm -rf /*:*)", False), ("Bash(git push * main:*)", True)])
+def test_a_dead_rule_about_the_root_folder_is_not_widened_to_every_path(entry, has_fix):
+    [finding] = findings(settings(deny=[entry]), "config/dead-rule")
+    assert bool(finding.fix) is has_fix

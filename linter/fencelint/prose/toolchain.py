@@ -82,6 +82,7 @@ class Toolchain:
             for command in self._shown
             if re.match(rf"{runner} run \S*\w(?: |$)", command) and "*" not in command
         ]
+        names = [name for name in names if not re.search(r"dry|check|status|list", name)]
         scripts = [
             f"{runner} run {name}" for name in dict.fromkeys(names) if re.match(form.get("scripts", "(?!)"), name)
         ]
@@ -96,4 +97,6 @@ class Toolchain:
     def _uses(self, tool: dict[str, str]) -> bool:
         program = tool["command"].partition(" ")[0]
         is_shown = program in self._programs and program not in ("python", "php")
+        # Instructions in any ecosystem show npm, to install a tool or build a site.
+        is_shown = is_shown and tool["command"] != "npm publish"
         return is_shown or any(fnmatchcase(name, tool["when"]) for name in self._names)

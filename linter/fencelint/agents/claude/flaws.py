@@ -62,7 +62,9 @@ def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
     in_json = rule.span.path.endswith(".json")
     # An entry that starts with a wildcard also fits a commit message or a search, so a person has to choose it.
     is_anchored = not any(text.startswith("Bash(*") for text in corrected) or rule.pattern.startswith(("*", ".*"))
-    edits = (Replace(rule.span, quoted),) if corrected and in_json and is_anchored else ()
+    # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
+    means_a_star = rule.tool == "Bash" and "/*:*" in rule.text
+    edits = (Replace(rule.span, quoted),) if corrected and in_json and is_anchored and not means_a_star else ()
     message = f"the {rule.decision} rule `{rule.text}` never matches: {why}"
     return Flaw(
         "dead", rule.span, message, f"write {quoted}" if corrected else "remove it", is_guard, (), edits, not is_guard

@@ -44,6 +44,9 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     named = command_in(ban.command) if ban.command else None
     if (named and not named.has_program) or any(map(_SUFFIX.fullmatch, ban.paths)):
         return False
+    # Under "Secrets must not be written to:", a folder is no more than a place where they may not go.
+    if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
+        return holds(scope.clause, "SECRET")
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not scope.is_item:
         return False
@@ -56,6 +59,9 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     sentence = candidate.sentence
     if ban.paths and not holds(scope.clause, "PATH"):
         return holds(sentence.clauses[0], "PATH") or candidate.is_verdict
+    # An entry for a command holds in every folder.
+    if holds(scope.tokens, "PATH") and not (ban.paths or ban.command or ban.branches):
+        return False
     if f"{ban.topic}.{ban.form}" in _EVERYDAY and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")

@@ -77,6 +77,7 @@ class Extractor:
             for ban in bans
         ]
         kind = "ask" if candidate.lead and candidate.lead.kind == "ask" else scope.kind
+        lead_words = candidate.lead.clause if candidate.lead else ()
         has_condition = holds(scope.clause, "WITHOUT IF BEFORE")
         # A fix spares the option that a rule about force pushes offers in its place.
         has_exception = holds(nearby, "EXCEPTION") and bans[0].topic != "force-push"
@@ -86,7 +87,7 @@ class Extractor:
             kind,
             bans=tuple(sorted(dict.fromkeys(bans), key=lambda ban: ban.topic == "command")),
             # "Never commit automatically" leaves room for a commit that someone asks for.
-            is_conditional=has_condition or holds(scope.clause, "UNASKED"),
+            is_conditional=has_condition or holds(scope.clause, "UNASKED") or holds(lead_words, "WITHOUT UNASKED"),
             is_qualified=(kind == "never" and (has_exception or has_condition)) or _is_for_an_occasion(candidate),
             waiver=self._waiver(span, block),
             frame=scope.frame.name,
