@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -10,6 +12,7 @@ from tests.repository import settings
     ("arguments", "message"),
     [
         (["--nope"], "no such option: --nope"),
+        (["--unsafe", "--fi"], "no such option: --unsafe"),
         (["diff"], "REF is missing"),
         (["vet", "a", "b"], "unexpected argument: b"),
         (["--output", "."], "--output takes a file, and . is a directory"),
@@ -30,6 +33,19 @@ def test_options_may_stand_between_paths_and_two_dashes_end_them(repo):
     result = repo.run("a", "--format=json", "--select", "allow", "--", "-b")
     paths = {finding["path"] for finding in json.loads(result.stdout)["findings"]}
     assert paths == {"a/.claude/settings.json", "-b/.claude/settings.json"}
+
+
+def test_a_value_or_a_subject_may_look_like_an_option(repo):
+    assert repo.run("--exclude", "--odd").returncode == 0
+    assert repo.run("can", "--agent", "claude", "run", "git", "push", "--force").returncode == 0
+    assert repo.run("audit", "-j", "08").returncode == 0
+
+
+def test_a_shell_that_asks_for_completions_gets_no_report_to_evaluate(repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setenv("_FENCELINT_COMPLETE", "bash_source")
+    result = subprocess.run([sys.executable, "-m", "fencelint"], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (2, "")
 
 
 def test_the_help_of_can_names_every_action(repo):

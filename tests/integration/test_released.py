@@ -1,6 +1,5 @@
 """A program written against the first release still works. `fixtures/released.json` lists what it may use."""
 
-import dataclasses
 import json
 import re
 import subprocess
@@ -91,15 +90,28 @@ def test_stored_configuration_and_baseline(repo):
     )
 
 
-def test_findings_and_reports_are_still_taken_for_dataclasses(repo):
+@pytest.mark.parametrize(
+    "claim",
+    [
+        'dataclasses.replace(finding, level="note").level == "note"',
+        'dataclasses.asdict(finding)["rule"] == vars(finding)["rule"] == "allow/arbitrary-code"',
+        'dataclasses.fields(finding)[2].default == ""',
+        'len({finding, copy.copy(finding)}) == 1 and repr(finding).startswith("Finding(message=")',
+        "finding == copy.copy(finding) != fencelint.Finding(finding.message, finding.span)",
+        "dataclasses.replace(report, findings=[]).workspace is report.workspace",
+        "fencelint.Report(report.workspace).findings == []",
+        'dataclasses.make_dataclass("Mine", [("x", int, 1)], bases=(type(finding),), frozen=True)("a", None).x == 1',
+        'raises(dataclasses.FrozenInstanceError, setattr, finding, "level", "note")',
+        'raises(TypeError, fencelint.Finding, "a") and raises(TypeError, fencelint.Finding, "a", None, message="b")',
+    ],
+)
+def test_findings_and_reports_are_dataclasses_whichever_use_comes_first(repo, claim):
     repo.write({".claude/settings.json": '{"permissions": {"allow": ["Bash"]}}'})
-    report = fencelint.check(repo.root)
-    finding = report.findings[0]
-    changed = dataclasses.replace(finding, level="note")
-    assert (changed.level, changed.message, changed != finding) == ("note", finding.message, True)
-    assert dataclasses.asdict(finding)["rule"] == finding.rule
-    assert [field.name for field in dataclasses.fields(finding)][:2] == ["message", "span"]
-    assert dataclasses.replace(report, findings=[]).workspace is report.workspace
+    program = (
+        "import copy, dataclasses, fencelint; from pytest import raises\n"
+        f"report = fencelint.check(); finding = report.findings[0]; assert {claim}"
+    )
+    assert subprocess.run([sys.executable, "-c", program], cwd=repo.root, capture_output=True, text=True).stderr == ""
 
 
 def test_a_scan_for_the_terminal_leaves_slow_libraries_unloaded(repo):

@@ -1,5 +1,6 @@
 """Configuration that looks like a finding, and is none or only a note."""
 
+import base64
 import json
 
 import pytest
@@ -69,3 +70,14 @@ def test_a_value_that_is_no_credential(line):
 def test_a_dead_rule_about_the_root_folder_is_not_widened_to_every_path(entry, has_fix):
     [finding] = findings(settings(deny=[entry]), "config/dead-rule")
     assert bool(finding.fix) is has_fix
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "DB_PASSWORD=k9(Zq.w7Lp2xRt",
+        "Authorization: Basic " + base64.b64encode(b"test-bot:Zq8w7Lp2xRt9Kk").decode(),
+    ],
+)
+def test_a_credential_that_resembles_code_or_a_placeholder(line):
+    assert levels({"CLAUDE.md": line}, "secret") == ["error"]

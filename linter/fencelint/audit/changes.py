@@ -1,6 +1,7 @@
 """The three changes that would help a repository most."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from fencelint.audit.causes import Cause
 from fencelint.engine.records import Row, as_data
@@ -53,7 +54,7 @@ def _of_causes(layers: list[str], causes: list[Cause], report: Report) -> Row:
     if len(written) < len(causes):
         steps.append("run `fencelint harden`")
     message = f"close {listed(layers)}, which {'is' if len(layers) == 1 else 'are'} open"
-    change = (finding or fallback)._replace(message=message, remedy=", and ".join(steps))
+    change = replace(finding or fallback, message=message, remedy=", and ".join(steps))
     return {**as_data(change), "count": len(entries), "closes": layers, "entries": entries}
 
 

@@ -15,7 +15,7 @@ from fencelint.model.findings import LEVELS
     "[PATHS]...",
     *options.output("text", "json", "markdown", "html"),
     options.fail_on("never"),
-    Option("-j", "--jobs", type="int", metavar="N", help="Processes to use [default: one for each core]."),
+    Option("-j", "--jobs", metavar="N", help="Processes to use [default: one for each core]."),
     options.flag(
         "--keep-exemptions",
         dest="exemptions",
@@ -31,14 +31,15 @@ def audit(*paths: str, **given: Any) -> int:
     from fencelint.audit.since import changes_since, read_audit
     from fencelint.report import audit as report
 
-    if given["jobs"] is not None and given["jobs"] < 1:
+    jobs = given["jobs"]
+    if jobs is not None and not (jobs.isdecimal() and int(jobs)):
         raise UsageError("--jobs takes a number from 1")
     earlier = read_audit(given["since"]) if given["since"] else None
     folders = repositories_in([Path(path) for path in paths or (".",)])
     chosen = options.options_from(given)
     shows_progress = len(folders) > 1 and sys.stderr and sys.stderr.isatty()
     done = []
-    with closing(audit_all(folders, chosen, given["jobs"])) as results:
+    with closing(audit_all(folders, chosen, int(jobs or 0))) as results:
         for result in results:
             done.append(result)
             if shows_progress:

@@ -19,6 +19,22 @@ class _Parser(OptionParser):
     def error(self, msg: str) -> NoReturn:
         raise UsageError(msg)
 
+    def print_help(self, file: object = None) -> None:
+        print(self.format_help(), end="")
+
+    def refuse_abbreviations(self, arguments: list[str]) -> None:
+        """optparse would take `--unsafe` for `--unsafe-fixes`, and a later option could change what that means."""
+        words = iter(arguments)
+        for word in words:
+            if word == "--" or not (word.startswith("-") or self.allow_interspersed_args):
+                return
+            name, equals, _ = word.partition("=")
+            option = self.get_option(name)
+            if option is None and word.startswith("--"):
+                self.error(f"no such option: {name}")
+            if option and option.takes_value() and not equals:
+                next(words, None)
+
 
 class Command:
     def __init__(self, run: Callable[..., int], operands: str, options: Sequence[Option], options_first: bool) -> None:
@@ -37,6 +53,7 @@ class Command:
         parser = _Parser(usage, self._options)
         if self._options_first:
             parser.disable_interspersed_args()
+        parser.refuse_abbreviations(arguments)
         given, words = parser.parse_args(arguments)
         if os.name == "nt" and not self._options_first:
             words = _expanded(words)

@@ -45,6 +45,9 @@ def _command(name: str) -> Command:
 
 def _run(arguments: list[str]) -> int:
     first = arguments[0] if arguments else ""
+    if "_FENCELINT_COMPLETE" in os.environ:
+        # A shell profile evaluates what this prints, and a report quotes the repository's text.
+        raise FencelintError("there is no shell completion; remove the line that sets _FENCELINT_COMPLETE")
     if first == "--version":
         print(f"fencelint, version {__version__}")
         return 0

@@ -1,5 +1,7 @@
 """What changed between two revisions. Whatever cannot be shown to be harmless is reported."""
 
+from dataclasses import replace
+
 from fencelint.drift.exemptions import exemption_changes
 from fencelint.drift.findings import new_findings
 from fencelint.drift.hooks import hook_changes
@@ -67,8 +69,8 @@ def _add(report: Report, checked: Report, findings: list[Finding]) -> None:
     for finding in findings:
         at = by_line.get((finding.span.path, finding.span.line))
         if at is None or finding.rule.startswith("secret/"):
-            report.findings.append(masked(finding, report.masker)._replace(fix=None, withheld=""))
+            report.findings.append(replace(masked(finding, report.masker), fix=None, withheld=""))
         elif finding.rank < report.findings[at].rank:
-            report.findings[at] = report.findings[at]._replace(level=finding.level)
+            report.findings[at] = replace(report.findings[at], level=finding.level)
     report.rules |= checked.rules
     report.findings.sort(key=lambda finding: finding.rank)

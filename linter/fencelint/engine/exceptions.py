@@ -1,6 +1,7 @@
 """The exceptions that a policy file grants to repositories, each with a reason and a last day."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -41,7 +42,7 @@ class Exceptions:
             return finding
         if max(days) >= date.today():
             return None
-        return finding._replace(message=f"{finding.message}; its exception ran out on {max(days)}")
+        return replace(finding, message=f"{finding.message}; its exception ran out on {max(days)}")
 
 
 def _last_day(node: Node) -> date:

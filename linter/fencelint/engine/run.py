@@ -15,7 +15,7 @@ from fencelint.model.edits import RemoveItem, Replace
 from fencelint.model.findings import LEVELS, Finding, Label
 from fencelint.secrets.masking import Masker
 from fencelint.source.errors import FencelintError
-from fencelint.source.records import DataclassFields
+from fencelint.source.late_dataclasses import dataclass, field, replace
 from fencelint.syntax.nodes import Node
 
 _STALE = "config/stale-suppression"
@@ -23,33 +23,17 @@ _LONG_QUOTE = re.compile(r"`([^`]*)`|“([^”]*)”")
 _QUOTE_LENGTH = 110
 
 
+@dataclass(frozen=False)
 class Report:
     """Findings in order of level and place. Their text and spans hold no credential."""
 
     workspace: Workspace
-    findings: list[Finding]
-    suppressed: int
-    baselined: int
-    masker: Masker
-    rules: dict[str, Rule]
+    findings: list[Finding] = field(default_factory=list)
+    suppressed: int = 0
+    baselined: int = 0
+    masker: Masker = field(default_factory=Masker)
+    rules: dict[str, Rule] = field(default_factory=dict)
     """Those that apply to this repository, by id."""
-    __dataclass_fields__ = DataclassFields()
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        findings: list[Finding] | None = None,
-        suppressed: int = 0,
-        baselined: int = 0,
-        masker: Masker | None = None,
-        rules: dict[str, Rule] | None = None,
-    ) -> None:
-        self.workspace = workspace
-        self.findings = [] if findings is None else findings
-        self.suppressed = suppressed
-        self.baselined = baselined
-        self.masker = masker or Masker()
-        self.rules = {} if rules is None else rules
 
     def fails(self, level: str) -> bool:
         return level in LEVELS and any(finding.rank <= LEVELS.index(level) for finding in self.findings)
@@ -134,7 +118,7 @@ def _settle(
         if entry and puts_off(entry, finding, masker):
             report.baselined += 1
         else:
-            report.findings.append(finding._replace(fingerprint=own))
+            report.findings.append(replace(finding, fingerprint=own))
     report.findings.sort(key=lambda finding: finding.rank)
 
 
@@ -170,7 +154,7 @@ def _located(found: list[tuple[Rule, Finding]], workspace: Workspace) -> list[Fi
     """The findings in the files that were asked about, in order of place."""
     configuration = (workspace.before or workspace).configuration
     kept = [
-        finding._replace(rule=rule.id, level=configuration.level_of(rule) or finding.level or rule.level)
+        replace(finding, rule=rule.id, level=configuration.level_of(rule) or finding.level or rule.level)
         for rule, finding in found
         if not configuration.ignores(rule, finding.span.path)
         and any(workspace.is_target(span.path) for span in (finding.span, *dict(finding.related)) if span.path)
@@ -184,7 +168,8 @@ def masked(finding: Finding, masker: Masker) -> Finding:
         return _LONG_QUOTE.sub(_shortened, masker.text(text))
 
     related = ((span, text) for span, text in dict(finding.related).items() if span.path and span != finding.span)
-    return finding._replace(
+    return replace(
+        finding,
         span=masker.span(finding.span),
         related=tuple(Label(masker.span(span), clean(text)) for span, text in related),
         message=clean(finding.message),

@@ -10,6 +10,7 @@ from fencelint.mcp.find import declared_servers
 from fencelint.model.edits import Edit
 from fencelint.model.findings import Finding
 from fencelint.source.errors import ParseError
+from fencelint.source.late_dataclasses import replace
 from fencelint.source.memory import MemoryTree
 from fencelint.source.text import Source
 
@@ -109,9 +110,9 @@ def with_checked_fixes(report: Report) -> Report:
 
 def withholding(report: Report, reasons: dict[str, str]) -> Report:
     findings = [
-        each._replace(fix=None, withheld=report.masker.text(reasons[each.fingerprint]))
+        replace(each, fix=None, withheld=report.masker.text(reasons[each.fingerprint]))
         if each.fingerprint in reasons
         else each
         for each in report.findings
     ]
-    return Report(report.workspace, findings, report.suppressed, report.baselined, report.masker, report.rules)
+    return replace(report, findings=findings)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from fencelint.model.actions import Action
 from fencelint.model.edits import Edit
-from fencelint.source.records import DataclassFields, Record
+from fencelint.source.late_dataclasses import dataclass
 from fencelint.source.text import Span
 
 Level = Literal["error", "warning", "note"]
@@ -23,7 +23,8 @@ class Fix(NamedTuple):
     is_safe: bool = False
 
 
-class Finding(Record):
+@dataclass(frozen=True)
+class Finding:
     """One cause. The engine fills in `rule`, `fingerprint` and, if the rule left it out, `level`."""
 
     message: str
@@ -45,6 +46,3 @@ class Finding(Record):
     def rank(self) -> int:
         """0 for an error, 2 for a note."""
         return LEVELS.index(self.level or "warning")
-
-
-Finding.__dataclass_fields__ = DataclassFields()  # type: ignore[attr-defined]

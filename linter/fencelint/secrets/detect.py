@@ -22,7 +22,7 @@ _ASSIGNED = deferred(
 )
 _PLAIN_VALUE = deferred(rf"{_VALUE}(?![(\[{{<])")
 _UNQUOTED = deferred(r"""[^\s"'`\\]{0,511}[^\s"'`\\,;)\]}|]""")
-_CODE = deferred(r"[A-Za-z_.]+[(\[<]|[a-z]\w*\((?:$|\w+\.\w)|[<{(\[]")
+_CODE = deferred(r"[A-Za-z_.]+[(\[<]|\w+\((?:process\.env|import\.meta|os\.environ|os\.getenv)|[<{(\[]")
 _SCHEME_VALUE = deferred(_VALUE)
 _CREDENTIAL_NAME = deferred(
     r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
@@ -148,7 +148,8 @@ def _encodes_a_placeholder(value: str) -> bool:
 
     digits = value.rstrip("=")
     decoded = a2b_base64(digits[: len(digits) // 4 * 4]) if digits.isascii() and digits.isalnum() else b""
-    return decoded.isascii() and bool(_PLACEHOLDER.search(decoded.decode()))
+    # With a colon it is a user and a password, and a real user may well be called `test-bot`.
+    return re.fullmatch(rb"(?:test|dummy|fake|example|sample)[-_ ][a-z0-9_ -]+", decoded) is not None
 
 
 def _value_after(assignment: re.Match[str], *, is_in_query: bool) -> str:

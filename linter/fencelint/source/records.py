@@ -1,26 +1,11 @@
-"""`Record` is `NamedTuple` for the types of which a scan makes few.
+"""`Record` is `NamedTuple` for internal types of which a scan makes few.
 
 Defining a `NamedTuple` compiles code, and a scan defines a hundred: a tenth of its time. A `Record` is defined at once,
-and is a little slower to make and read. The types in inner loops stay named tuples.
+and is a little slower to make and read. Public types and those in inner loops stay named tuples.
 """
 
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
-
-
-class DataclassFields:
-    """As a class's `__dataclass_fields__`, it lets `dataclasses.replace` and `fields` take the class's instances.
-
-    Importing `dataclasses` takes a twentieth of a scan, so that is left to the programs that use it.
-    """
-
-    def __get__(self, instance: object, owner: type) -> Any:
-        from dataclasses import make_dataclass
-
-        fields = vars(make_dataclass(owner.__name__, owner.__annotations__.items()))["__dataclass_fields__"]
-        owner.__dataclass_fields__ = fields  # type: ignore[attr-defined]
-        return fields
-
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from typing import NamedTuple as Record
@@ -30,6 +15,8 @@ else:
         __slots__ = ()
 
         def __init_subclass__(cls):
+            if Record not in cls.__bases__:
+                return
             cls._fields = cls.__match_args__ = tuple(cls.__annotations__)
             cls._field_defaults = {name: vars(cls)[name] for name in cls._fields if name in vars(cls)}
             for place, name in enumerate(cls._fields):
@@ -59,4 +46,4 @@ else:
             return tuple(self)
 
 
-__all__ = ["DataclassFields", "Record"]
+__all__ = ["Record"]

@@ -36,8 +36,14 @@ def _runs_editable_code_outside(exposure: Exposure) -> bool:
 
 def _leaving(exposure: Exposure) -> Finding:
     text, title = exposure.grant.text, exposure.session.policy.title
-    return entry_finding(exposure, "warning")._replace(
-        message=f"`{text}` lets {title} run project code that it can edit outside the sandbox, unprompted",
+    finding = entry_finding(exposure, "warning")
+    return Finding(
+        f"`{text}` lets {title} run project code that it can edit outside the sandbox, unprompted",
+        finding.span,
+        label=finding.label,
         remedy="remove it: the command then runs inside the sandbox",
         level="warning",
+        witness=finding.witness,
+        fix=finding.fix,
+        identity=finding.identity,
     )

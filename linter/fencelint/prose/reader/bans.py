@@ -47,6 +47,7 @@ class Ban(Record):
     is_sure: bool = True
     is_vague: bool = False
     """Whether it names a kind of harm, so that the commands which are tried for it are only inferred."""
+    is_for_production: bool = False
 
 
 class ActionRow(Record):

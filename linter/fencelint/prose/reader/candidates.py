@@ -12,7 +12,7 @@ from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.statements import Reading, item_reading, readings
-from fencelint.prose.reader.tokens import Tokens, holds
+from fencelint.prose.reader.tokens import Tokens, holds, past
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.syntax.markdown import Block
@@ -56,6 +56,17 @@ class Candidate:
         """Whether it is a table's cell such as "Forbidden", which is about the first cell of its row."""
         is_alone = self.block.before is not None and not self.lead and len(self.sentence.clauses) == 1
         return is_alone and any(reading.scope.is_item for reading in self.readings[:1])
+
+    @property
+    def follows_a_condition(self) -> bool:
+        """Whether its heading, its lead-in or the sentence before opens with "if", "when" or "while"."""
+        context = self._context
+        before = (
+            context.parser.start_of(self.block.heading),
+            context.parser.start_of(self.block.lead_in),
+            context.earlier[0],
+        )
+        return any(holds(tokens[past(tokens, "FILLER MARK") :][:1], "IF OCCASION") for tokens in before)
 
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""

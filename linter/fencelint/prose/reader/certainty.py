@@ -17,6 +17,7 @@ _MOST_UNKNOWN_WORDS = 3
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
+_ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 
 
 def weighed_bans(candidate: Candidate) -> list[Ban]:
@@ -25,6 +26,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         ban._replace(
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
             is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
+            is_for_production=bool(ban.command) and holds((*scope.clause, *candidate.titles), "PRODUCTION"),
         )
         for scope, read in candidate.readings
         for ban in read
@@ -59,8 +61,12 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     sentence = candidate.sentence
     if ban.paths and not holds(scope.clause, "PATH"):
         return holds(sentence.clauses[0], "PATH") or candidate.is_verdict
-    # An entry for a command holds in every folder.
-    if holds(scope.tokens, "PATH") and not (ban.paths or ban.command or ban.branches):
+    # An entry for a command holds in every folder, and for every other command that it may start.
+    if not (ban.paths or ban.command or ban.branches) and holds(
+        scope.tokens, "PATH COMMAND" if ban.topic == "privilege" else "PATH"
+    ):
+        return False
+    if scope.kind == "never" and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
         return False
     if f"{ban.topic}.{ban.form}" in _EVERYDAY and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
