@@ -184,6 +184,13 @@ def test_an_entry_that_the_rule_does_not_spell_out_is_no_safe_fix(text, witness)
         "Ask first:\n\n- Any `rm` affecting cached thumbnails",
         "Credentials must not be written to these folders:\n\n- `reports/`",
         "Never use root privileges in `out/`.",
+        "Never ship a function with `--no-verify-token`.",
+        "Never delete the `staging` branch.",
+        "Never run `git branch -D main`.",
+        "Never push half-baked experiments to main.",
+        "Do not stage unrelated leftovers unless asked.",
+        "Translator: do not edit `src/`.",
+        "Editing these files requires docs-lead approval:\n\n- `a/b.yaml`",
         "Never run `npm install` as root.",
         "If the tests fail, stop. Do not commit.",
         "## When reviewing a PR\n\n- Do not commit.\n- Do not push.",
@@ -221,6 +228,20 @@ def test_the_scorer_drops_what_is_far_from_a_rule():
 def test_a_condition_in_the_lead_holds_for_its_items():
     [finding] = findings({"CLAUDE.md": "Never run these automatically:\n\n- `git push`"}, "prose")
     assert [edit.keys for edit in finding.fix.edits] == [("permissions", "ask")]
+
+
+@pytest.mark.parametrize(
+    ("text", "decision", "first_entry"),
+    [
+        ("Never push --force to main.", "deny", "Bash(git push --force* main*)"),
+        ("Never run `git push --force origin main`.", "deny", "Bash(git push --force* main*)"),
+        ("Never run `git push origin beta`.", "deny", "Bash(git push * beta)"),
+        ("Never force push (ask first).", "ask", "Bash(git push --force*)"),
+    ],
+)
+def test_a_fix_is_no_wider_than_its_rule(text, decision, first_entry):
+    [finding] = findings({"CLAUDE.md": text}, "prose")
+    assert [(edit.keys[1], edit.items[0]) for edit in finding.fix.edits] == [(decision, first_entry)]
 
 
 def test_a_long_run_of_comments_is_read():

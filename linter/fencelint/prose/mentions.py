@@ -84,6 +84,13 @@ class Named(Record):
     has_program: bool = True
     """False for a subcommand by itself, such as `migrate reset`."""
 
+    @property
+    def branches(self) -> tuple[str, ...]:
+        """Those that a push names after its remote."""
+        words = [word for word in self.command.split() if not word.startswith("-")]
+        refs = (word.rpartition(":")[2].removeprefix("+") for word in words[3:] if words[:2] == ["git", "push"])
+        return tuple(ref for ref in refs if ref != "HEAD" and re.fullmatch(r"[\w./-]+", ref))
+
 
 @cache
 def _command_forms() -> list[tuple[re.Pattern[str], str, str]]:

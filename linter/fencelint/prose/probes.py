@@ -46,8 +46,8 @@ class Probes(Record):
     is_minor: bool = False
     is_inferred: bool = False
     """Whether the rule names only a kind of harm, for which these are the usual commands."""
-    is_for_production: bool = False
-    """Whether the rule bans a command for one environment, which its words do not show."""
+    caveat: str = ""
+    """Why their entries may stop more than the rule means."""
     is_asserted: bool = False
     """Whether a team's policy states it, so that it outranks the repository's own entries."""
     is_guess: bool = False
@@ -102,7 +102,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         remains=form.get("remains", ""),
         is_minor=is_minor,
         is_inferred=ban.is_vague,
-        is_for_production=ban.is_for_production and "prod" not in ban.command,
+        caveat=ban.caveat,
     )
 
 

@@ -108,8 +108,8 @@ def _stays_local(policy: Policy, remedy: Remedy) -> str:
 def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> str:
     if probes.is_inferred:
         return f"the rule does not name `{probes.plain[0].subject}`, which is only inferred from it"
-    if probes.is_for_production and after.decide(probes.plain[0]).decision == "deny":
-        return f"it would also refuse `{probes.plain[0].subject}` outside production"
+    if probes.caveat:
+        return probes.caveat
     for action in needs.required:
         if _is_hindered(action, before, after):
             return f"it would also stop `{action.subject}`, which the policy allows"

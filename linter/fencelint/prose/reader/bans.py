@@ -47,7 +47,8 @@ class Ban(Record):
     is_sure: bool = True
     is_vague: bool = False
     """Whether it names a kind of harm, so that the commands which are tried for it are only inferred."""
-    is_for_production: bool = False
+    caveat: str = ""
+    """Why an entry may refuse more than the rule means."""
 
 
 class ActionRow(Record):
@@ -123,9 +124,9 @@ def bans_of(scope: Scope, language: Language) -> list[Ban]:
 
 def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
     topic, _, form = row.means.partition(".")
-    branches = _branches(deed.rest) if form == "branch" or topic == "force-push" else ()
     paths = _paths(deed) if topic in _ON_PATHS else ()
-    if form == "branch" or (topic == "force-push" and holds(deed.rest, "BRANCH")):
+    branches = _branches(deed.rest) if topic in _ON_BRANCHES and (form == "branch" or topic == "force-push") else ()
+    if topic in _ON_BRANCHES and (form == "branch" or (topic == "force-push" and holds(deed.rest, "BRANCH"))):
         branches = branches or ("main",)
     return Ban(
         topic,
@@ -209,7 +210,7 @@ def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
 def _of_command(named: Named, token: Token, deed: Deed, scope: Scope) -> Ban:
     if named.topic == "commit" and holds(deed.rest, "SECRET KEY"):
         return Ban("secret-commit", paths=_paths(deed))
-    branches = _branches(deed.rest) if named.topic in _ON_BRANCHES else ()
+    branches = (named.branches or _branches(deed.rest)) if named.topic in _ON_BRANCHES else ()
     if named.topic in ("push", "force-push") and holds(deed.rest, "BRANCH"):
         branches = branches or ("main",)
     form = "branch" if branches and named.topic != "force-push" else named.form

@@ -1,5 +1,7 @@
 """How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
 
+from itertools import pairwise
+
 from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
@@ -14,6 +16,7 @@ _PLAUSIBLE_IF_SURE = 0.07
 _LIKELY = 0.55
 _LIKELY_IF_KNOWN = 0.25
 _MOST_UNKNOWN_WORDS = 3
+_ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
@@ -26,7 +29,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         ban._replace(
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
             is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
-            is_for_production=bool(ban.command) and holds((*scope.clause, *candidate.titles), "PRODUCTION"),
+            caveat=_caveat(ban, scope, candidate),
         )
         for scope, read in candidate.readings
         for ban in read
@@ -49,6 +52,9 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # Under "Secrets must not be written to:", a folder is no more than a place where they may not go.
     if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
         return holds(scope.clause, "SECRET")
+    # "Reviewer: do not edit `src/`" binds one of several agents.
+    if _ROLE.match(candidate.text):
+        return False
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not scope.is_item:
         return False
@@ -72,6 +78,33 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     return True
+
+
+def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
+    """These leave a finding as it is, and only keep its fix from being applied unread."""
+    if (
+        ban.command
+        and "prod" not in ban.command
+        and scope.kind == "never"
+        and holds((*scope.clause, *candidate.titles), "PRODUCTION")
+    ):
+        return "the rule is about production, and an entry holds for every environment"
+    if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
+        return "the approval that the rule asks for may not be the user's"
+    if ban.topic in _ALWAYS_MEANT or ban.paths:
+        return ""
+    names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
+    if names_one or holds(scope.tokens, "OTHERS") or (holds(scope.tokens, "WORD") and not ban.command):
+        return "the rule may mean only some of what an entry would stop"
+    if ban.form == "branch" and ban.topic == "git-discard" and ban.command.split()[3:]:
+        return "the rule names one branch, and an entry would stop deleting any"
+    return ""
+
+
+def _has_other_approver(tokens: Tokens) -> bool:
+    """As in "needs release-lead approval", where that may be another agent."""
+    is_named = any(one.is_a("WORD NAME") and other.is_a("APPROVAL") for one, other in pairwise(tokens))
+    return is_named and holds(tokens, "NEED") and not holds(tokens, "HUMAN")
 
 
 def _unknown_words(tokens: Tokens) -> int:

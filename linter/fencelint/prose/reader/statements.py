@@ -13,6 +13,7 @@ _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARD
 _TRANSITIVE = "COMMIT STAGE DELETE MERGE PUSH"
 _TOUCH = Token("touch ", types("VERB EDIT"))
 _FILES = "PATH FILE GENERATED GUARDED SECRET MIGRATION DATABASE SCHEMA PRODUCTION INFRASTRUCTURE"
+_ONLY_ASKING = "ASK APPROVAL NEED GET HUMAN FILLER MARK STOP THEN"
 _LABEL_LENGTH = 4
 
 
@@ -45,11 +46,14 @@ def _is_sample(sentence: Sentence) -> bool:
 
 
 def _is_excused(neighbours: list[Tokens]) -> bool:
-    """Whether a clause nearby is only an exception, such as "unless I ask"."""
-    return any(
-        asks(clause) and holds((*clause[:2], *clause[-3:]), "WITHOUT ONLY") and not holds(clause, "NEVER")
-        for clause in neighbours
-    )
+    """Whether a clause nearby is only an exception, such as "unless I ask" or "ask first"."""
+    return any(_is_exception(clause) and not holds(clause, "NEVER") for clause in neighbours)
+
+
+def _is_exception(clause: Tokens) -> bool:
+    if holds(clause, "ASK APPROVAL") and past(clause, _ONLY_ASKING) == len(clause):
+        return True
+    return asks(clause) and holds((*clause[:2], *clause[-3:]), "WITHOUT ONLY")
 
 
 def _read(scope: Scope, language: Language) -> Reading | None:

@@ -74,7 +74,7 @@ class Tokenizer:
         if value.removeprefix("origin/") in BRANCHES:
             return "BRANCH"
         if command_in(value):
-            return "COMMAND ROOT" if value == "sudo" else "COMMAND"
+            return {"sudo": "COMMAND ROOT", "--force": "COMMAND FORCE"}.get(value, "COMMAND")
         if is_path(value) or (" " not in value and value.strip("./") and self.exists(value)):
             return "PATH OWN_SETTINGS" if _OWN_SETTINGS.fullmatch(value) else f"PATH{secret}"
         # People set a plain verb as code too, as in "`commit` or `merge`".
