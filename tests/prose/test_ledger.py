@@ -333,3 +333,9 @@ def test_a_fix_that_may_not_suit_the_team_is_unsafe(files, reason):
 def test_the_entries_are_those_of_the_named_command(sentence, entries):
     [finding] = findings({"CLAUDE.md": sentence, "package.json": "{}"}, "prose")
     assert [edit.items for edit in finding.fix.edits] == [entries]
+
+
+@pytest.mark.parametrize(("file", "witness"), [("Gemfile", "None"), ("config.ru", "run rails db:migrate")])
+def test_a_gem_is_no_rails_application(file, witness):
+    [finding] = findings({"CLAUDE.md": "Never run migrations.", file: ""}, "prose")
+    assert str(finding.witness) == witness

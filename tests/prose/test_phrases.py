@@ -237,6 +237,9 @@ def test_a_condition_in_the_lead_holds_for_its_items():
         ("Never run `git push --force origin main`.", "deny", "Bash(git push --force* main*)"),
         ("Never run `git push origin beta`.", "deny", "Bash(git push * beta)"),
         ("Never force push (ask first).", "ask", "Bash(git push --force*)"),
+        ("## Forbidden (without approval)\n\n- `git stash`", "ask", "Bash(git stash)"),
+        ("## Never do these without approval\n\n### Git\n\nNever force push.", "ask", "Bash(git push --force*)"),
+        ("Write tests only when asked and never force-push.", "deny", "Bash(git push --force*)"),
     ],
 )
 def test_a_fix_is_no_wider_than_its_rule(text, decision, first_entry):

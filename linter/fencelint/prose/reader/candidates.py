@@ -9,7 +9,7 @@ from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.listings import lines_of
 from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
-from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.statements import Reading, item_reading, readings
 from fencelint.prose.reader.tokens import Tokens, holds, past
@@ -56,6 +56,19 @@ class Candidate:
         """Whether it is a table's cell such as "Forbidden", which is about the first cell of its row."""
         is_alone = self.block.before is not None and not self.lead and len(self.sentence.clauses) == 1
         return is_alone and any(reading.scope.is_item for reading in self.readings[:1])
+
+    @property
+    def is_left_to_approval(self) -> bool:
+        """Whether its lead asks for approval, or a title above it says "without approval" or the like."""
+        titles = [self.block.lead_in] if self.lead else []
+        heading = self.block.heading
+        while heading:
+            titles.append(heading)
+            heading = heading.heading
+        starts = map(self._context.parser.start_of, titles)
+        return (self.lead is not None and self.lead.kind == "ask") or any(
+            holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts
+        )
 
     @property
     def follows_a_condition(self) -> bool:

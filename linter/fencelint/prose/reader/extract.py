@@ -76,7 +76,7 @@ class Extractor:
             ban._replace(sentence=text.lower(), is_generated=is_generated and ban.topic == "protected-path")
             for ban in bans
         ]
-        kind = "ask" if candidate.lead and candidate.lead.kind == "ask" else scope.kind
+        kind = "ask" if candidate.is_left_to_approval else scope.kind
         lead_words = candidate.lead.clause if candidate.lead else ()
         has_condition = holds(scope.clause, "WITHOUT IF BEFORE")
         # A fix spares the option that a rule about force pushes offers in its place.

@@ -81,10 +81,14 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
         end = past(tokens, "VERB JOIN FILLER DIRECTLY")
         tokens = tokens[:end] + _subject_of(slots["object"]) + tokens[end:]
     tokens += slots.get("phrase", ())
+    before = clause[: match.start]
+    # In "push only when asked and never force-push", the condition belongs to the first half.
+    if "order" in slots and holds(before, "ONLY") and holds(before[-1:], "JOIN"):
+        clause = clause[match.start :]
     kind = "ask" if frame.kind == "ask" or asks(clause) else "never"
     # A word that may mean "verify" as well as "ask" needs a person beside it.
     is_sure = frame.is_sure and (holds(clause, "HUMAN") or not holds(clause, "CHECKING"))
-    return Scope(tokens, frame, kind, is_verb_first, clause, clause[: match.start], is_sure)
+    return Scope(tokens, frame, kind, is_verb_first, clause, before, is_sure)
 
 
 def _subject_of(tokens: Tokens) -> Tokens:
