@@ -50,3 +50,8 @@ def test_a_shell_that_asks_for_completions_gets_no_report_to_evaluate(repo, monk
 
 def test_the_help_of_can_names_every_action(repo):
     assert [kind for kind in ACTION_KINDS if kind not in repo.run("can", "--help").stdout] == []
+
+
+def test_text_output_shows_once_what_a_policy_finds_too(repo):
+    repo.write({**settings(allow=["Bash"]), "company.toml": 'select = ["allow"]'})
+    assert repo.run("--policy", "company.toml").stdout.count("lets Claude Code run any command") == 1

@@ -339,3 +339,8 @@ def test_the_entries_are_those_of_the_named_command(sentence, entries):
 def test_a_gem_is_no_rails_application(file, witness):
     [finding] = findings({"CLAUDE.md": "Never run migrations.", file: ""}, "prose")
     assert str(finding.witness) == witness
+
+
+@pytest.mark.parametrize("hidden", ["\ufe00\ufe01\ufe02\ufe03", "\u2060" * 8, "\u2066", "\u200b" * 8, "\U000e0041"])
+def test_each_range_of_hidden_characters_is_found(hidden):
+    assert len(findings({"CLAUDE.md": f"Be brief.{hidden}"}, "prose/hidden-text")) == 1

@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from fencelint import all_rules
-from fencelint.report.escaping import markdown
+from fencelint.report.escaping import markdown, visible
 from tests.repository import POINTER, settings
 
 FILES = {"CLAUDE.md": "é😀. Never push.\n", **settings(allow=["Bash(git push origin *)"])}
@@ -125,3 +125,7 @@ def test_sarif_messages_hold_no_placeholder_or_link(repo):
     text = sarif(repo.write(settings(allow=[f"Bash(node -e '{HOSTILE}' *)"])))["results"][0]["message"]["text"]
     assert "{{0}}" in text
     assert "](http" not in text
+
+
+def test_a_variation_selector_is_shown_as_an_escape():
+    assert visible("a\U000e0100") == "a\\U000e0100"
