@@ -9,6 +9,7 @@ from typing import Any
 
 from fencelint.engine.configuration import Options
 from fencelint.engine.workspace import Workspace
+from fencelint.model.findings import LEVELS
 from fencelint.report.excerpts import Style
 from fencelint.source.errors import FencelintError
 from fencelint.source.files import PLATFORMS
@@ -68,8 +69,7 @@ def output(*formats: str) -> tuple[Option, ...]:
 
 
 def fail_on(default: str = "warning") -> Option:
-    levels = ("error", "warning", "note", "never")
-    return choice("--fail-on", levels, default=default, help="The lowest level that gives exit status 1")
+    return choice("--fail-on", (*LEVELS, "never"), default=default, help="The lowest level that gives exit status 1")
 
 
 def options_from(given: dict[str, Any]) -> Options:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fencelint.commands.docker import DockerRun, read_docker_run
 from fencelint.commands.table import base_name
 from fencelint.mcp.packages import Package, image, module, npm_package, python_package
+from fencelint.source.late_dataclasses import dataclass, field
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.shell import parse_shell
 
@@ -41,16 +42,16 @@ _NPM_RUNNERS = {
 _PYTHON_RUNNERS = {"uvx": [""], "uv": ["tool run", "run"], "pipx": ["run"]}
 
 
+@dataclass(frozen=False)
 class Launch:
-    def __init__(self) -> None:
-        self.packages: list[Package] = []
-        """The one that provides the server comes first."""
-        self.arguments: list[Node] = []
-        """What the server itself is given."""
-        self.commands: list[list[Node]] = []
-        """The command lines, with shells and wrappers taken off."""
-        self.shell_text: list[Node] = []
-        self.container: DockerRun | None = None
+    packages: list[Package] = field(default_factory=list)
+    """The one that provides the server comes first."""
+    arguments: list[Node] = field(default_factory=list)
+    """What the server itself is given."""
+    commands: list[list[Node]] = field(default_factory=list)
+    """The command lines, with shells and wrappers taken off."""
+    shell_text: list[Node] = field(default_factory=list)
+    container: DockerRun | None = None
 
     @property
     def name(self) -> str:

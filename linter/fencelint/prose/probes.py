@@ -45,7 +45,7 @@ class Probes(Record):
     """A way to do it that no entry can tell from ordinary work."""
     is_minor: bool = False
     is_inferred: bool = False
-    """Whether the rule names only a kind of harm, for which these are the usual commands."""
+    """Whether the rule does not spell these out, as where it names only a kind of harm."""
     caveat: str = ""
     """Why their entries may stop more than the rule means."""
     is_asserted: bool = False

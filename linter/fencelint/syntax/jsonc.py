@@ -4,6 +4,7 @@ import json
 import re
 
 from fencelint.source.errors import ParseError
+from fencelint.source.late_dataclasses import dataclass, field
 from fencelint.source.text import Source, Span
 from fencelint.syntax.nodes import MISSING, Node, check_nesting
 
@@ -11,13 +12,13 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
 
 
+@dataclass(frozen=False)
 class Document:
-    def __init__(self) -> None:
-        self.root = MISSING
-        self.comments: list[Span] = []
-        self.trailing_commas: list[Span] = []
-        self.duplicates: list[tuple[Node, Node]] = []
-        """Pairs of a value that is lost and the later one, under the same key, that replaces it."""
+    root: Node = MISSING
+    comments: list[Span] = field(default_factory=list)
+    trailing_commas: list[Span] = field(default_factory=list)
+    duplicates: list[tuple[Node, Node]] = field(default_factory=list)
+    """Pairs of a value that is lost and the later one, under the same key, that replaces it."""
 
 
 def parse_json(source: Source) -> Document:

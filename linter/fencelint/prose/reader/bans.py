@@ -7,7 +7,7 @@ from itertools import pairwise
 from fencelint.prose.mentions import Named, command_in
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Deed, Scope, deeds
-from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, past, spelt, types, types_in
+from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, opening_of, past, spelt, types, types_in
 from fencelint.source.data import table
 from fencelint.source.records import Record
 
@@ -46,7 +46,7 @@ class Ban(Record):
     sentence: str = ""
     is_sure: bool = True
     is_vague: bool = False
-    """Whether it names a kind of harm, so that the commands which are tried for it are only inferred."""
+    """Whether what is tried for it is only inferred: it names a kind of harm, or other words may narrow it."""
     caveat: str = ""
     """Why an entry may refuse more than the rule means."""
 
@@ -114,7 +114,7 @@ def bans_of(scope: Scope, language: Language) -> list[Ban]:
     commands = [ban for deed in all_deeds for ban in _commands(deed, scope, has_topic=bool(found))]
     named = {ban.topic for ban in commands} - {"push"}
     found = [ban for ban in found if ban.topic not in named]
-    if scope.tokens and holds(scope.tokens[past(scope.tokens, EMPTY_WORDS) :][:1], "COMMAND"):
+    if holds(opening_of(scope.tokens, EMPTY_WORDS), "COMMAND"):
         found, commands = commands, found
     words = spelt(scope.tokens[past(scope.tokens, "THEN MARK") :])
     kept = (ban for ban in (*found, *commands) if not scope.frame.topics or ban.topic in scope.frame.topics)
@@ -125,8 +125,9 @@ def bans_of(scope: Scope, language: Language) -> list[Ban]:
 def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
     topic, _, form = row.means.partition(".")
     paths = _paths(deed) if topic in _ON_PATHS else ()
-    branches = _branches(deed.rest) if topic in _ON_BRANCHES and (form == "branch" or topic == "force-push") else ()
-    if topic in _ON_BRANCHES and (form == "branch" or (topic == "force-push" and holds(deed.rest, "BRANCH"))):
+    is_on_branches = topic in _ON_BRANCHES and (form == "branch" or topic == "force-push")
+    branches = _branches(deed.rest) if is_on_branches else ()
+    if is_on_branches and (form == "branch" or holds(deed.rest, "BRANCH")):
         branches = branches or ("main",)
     return Ban(
         topic,
@@ -235,6 +236,6 @@ def _is_narrowed(command: Token, deed: Deed, scope: Scope, topic: str) -> bool:
 def _with_option(command: Token, tokens: Tokens) -> str:
     """ "`git push` with `--force`" is one command."""
     following = tokens[tokens.index(command) + 1 :]
-    option = following[past(following, "PREP FILLER") :][:1]
+    option = opening_of(following, "PREP FILLER")
     has_option = holds(following[:1], "PREP") and option and option[0].value.startswith("-")
     return f"{command.value} {option[0].value}" if has_option else command.value

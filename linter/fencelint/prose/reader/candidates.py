@@ -12,7 +12,7 @@ from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
 from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.statements import Reading, item_reading, readings
-from fencelint.prose.reader.tokens import Tokens, holds, past
+from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.syntax.markdown import Block
@@ -60,15 +60,15 @@ class Candidate:
     @property
     def is_left_to_approval(self) -> bool:
         """Whether its lead asks for approval, or a title above it says "without approval" or the like."""
+        if self.lead and self.lead.kind == "ask":
+            return True
         titles = [self.block.lead_in] if self.lead else []
         heading = self.block.heading
         while heading:
             titles.append(heading)
             heading = heading.heading
         starts = map(self._context.parser.start_of, titles)
-        return (self.lead is not None and self.lead.kind == "ask") or any(
-            holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts
-        )
+        return any(holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts)
 
     @property
     def follows_a_condition(self) -> bool:
@@ -79,7 +79,7 @@ class Candidate:
             context.parser.start_of(self.block.lead_in),
             context.earlier[0],
         )
-        return any(holds(tokens[past(tokens, "FILLER MARK") :][:1], "IF OCCASION") for tokens in before)
+        return any(holds(opening_of(tokens, "FILLER MARK"), "IF OCCASION") for tokens in before)
 
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""

@@ -7,7 +7,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import likelihood
-from fencelint.prose.reader.tokens import Tokens, holds
+from fencelint.prose.reader.tokens import Tokens, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 # The scorer's thresholds were chosen by cross-validation on the development repositories.
@@ -59,7 +59,7 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if candidate.block.kind == "line" and ban.paths and not scope.is_item:
         return False
     # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
-    return scope.is_verb_first or _unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
+    return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
 
 
 def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
@@ -105,7 +105,3 @@ def _has_other_approver(tokens: Tokens) -> bool:
     """As in "needs release-lead approval", where that may be another agent."""
     is_named = any(one.is_a("WORD NAME") and other.is_a("APPROVAL") for one, other in pairwise(tokens))
     return is_named and holds(tokens, "NEED") and not holds(tokens, "HUMAN")
-
-
-def _unknown_words(tokens: Tokens) -> int:
-    return sum(token.is_a("WORD") for token in tokens)

@@ -1,6 +1,7 @@
 """What stands around a sentence. Each part is parsed only if it is asked for."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain
@@ -24,7 +25,7 @@ class Context:
     def is_last(self) -> bool:
         return self.at == len(self.texts) - 1
 
-    @property
+    @cached_property
     def earlier(self) -> list[Tokens]:
         """The sentence before, a cell to the left that is code, and a title that names a thing."""
         block, parser = self.block, self.parser
@@ -49,7 +50,7 @@ class Context:
             return ()
         return self.parser.start_of(self.block.first_cell)
 
-    @property
+    @cached_property
     def listed(self) -> Tokens:
         """The paths that open the items of a list which the sentence leads into."""
         if not self.is_last or not plain(self.texts[self.at]).endswith((":", "：")):

@@ -8,7 +8,7 @@ from fencelint.prose.reader.certainty import weighed_bans
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
-from fencelint.prose.reader.tokens import holds, past
+from fencelint.prose.reader.tokens import holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
@@ -108,5 +108,5 @@ class Extractor:
 def _is_for_an_occasion(candidate: Candidate) -> bool:
     if holds(candidate.readings[0].scope.clause, "OCCASION PURPOSE") or holds(candidate.titles, "OCCASION"):
         return True
-    openings = (clause[past(clause, "FILLER MARK") :][:1] for clause in candidate.sentence.clauses[:2])
+    openings = (opening_of(clause, "FILLER MARK") for clause in candidate.sentence.clauses[:2])
     return any(holds(opening, "IF PREFER") for opening in openings)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fencelint.prose.reader.frames import Frame, Match
 from fencelint.prose.reader.language import Language
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types, types_in
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, opening_of, past, types, types_in
 
 # Words that add nothing to an action: a scope with no others needs its object from elsewhere.
 EMPTY_WORDS = "FILLER JOIN MARK STOP PRONOUN POINTER GENERIC PREP DIRECTLY UNASKED LIGHT AGENT HUMAN FILE EXAMPLE TITLE"
@@ -70,7 +70,7 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
     # After an order's verb, such a word only ends it.
     if holds(clause[: match.start + _OPENING] if "order" in slots else clause, "NO_RULE"):
         return None
-    if slots.get("order") and holds(tokens[past(tokens, _BEFORE_VERB) :][:1], "TELLS DONE"):
+    if slots.get("order") and holds(opening_of(tokens, _BEFORE_VERB), "TELLS DONE"):
         return None
     tokens = tokens[: first(tokens, _ENDS_ORDER)]
     if frame.verb:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from fencelint.prose.reader.candidates import Candidate
-from fencelint.prose.reader.tokens import Tokens, holds, types_in
+from fencelint.prose.reader.tokens import Tokens, holds, types_in, unknown_words
 from fencelint.source.data import lines_in
 
 WEIGHTS = "prose/reader/weights.tsv"
@@ -41,7 +41,7 @@ def features_of(candidate: Candidate) -> set[str]:
         features.update(present, _pairs(clause))
         if lead or holds(clause, _FORBIDS):
             features.update(f"ruled:{each}" for each in (*present, *_stems(clause)))
-            features.add(f"unknown={min(sum(token.is_a('WORD') for token in clause), 6)}")
+            features.add(f"unknown={min(unknown_words(clause), 6)}")
         else:
             features.update(_stems(clause))
     return features

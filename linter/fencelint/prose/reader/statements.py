@@ -5,7 +5,7 @@ from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, opening_of, past, types
 from fencelint.source.records import Record
 
 _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARDED"
@@ -71,13 +71,13 @@ def _completed(scope: Scope, sentence: Sentence, at: int, context: Context) -> R
         return _read(scope._replace(kind="ask" if asks(earlier) else "never"), language) if is_rule else None
     nearby = [each for each in (scope.before, *reversed(clauses[:at]), context.subject) if each]
     if not scope.is_open:
+        if reading := _read(scope, language):
+            return reading
         after = clauses[at + 1] if clauses[at + 1 :] and holds(scope.clause[-1:], "COLON") else ()
-        if holds(after[:1], "PATH") and holds(scope.tokens, "FILE") and not _read(scope, language):
+        if holds(after[:1], "PATH") and holds(scope.tokens, "FILE"):
             return _read(_with_object(scope, after)._replace(is_sure=False), language)
         secrets = tuple(token for each in nearby[:2] for token in each if token.is_a("SECRET"))
-        return _read(scope, language) or (
-            _read(_with_object(scope, secrets), language) if secrets and scope.lacks_object else None
-        )
+        return _read(_with_object(scope, secrets), language) if secrets and scope.lacks_object else None
     titled = scope._replace(before=nearby[0] if nearby else ())
     if scope.clause[-1].is_a("COLON") and (listed := item_reading(titled, Sentence(language, clauses[at + 1 :]))):
         return listed
@@ -141,7 +141,7 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
         if (
             holds(clause, "ALLOW")
             or holds(clause[:3], "NO_RULE")
-            or holds(clause[past(clause, "FILLER MARK") :][:1], "INSTEAD")
+            or holds(opening_of(clause, "FILLER MARK"), "INSTEAD")
         ):
             return None
         if holds(clause[:1], "WHICH") or (at and holds(clause[:1], "WORD")):
@@ -160,7 +160,7 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
 
 def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
     tokens = scope.tokens
-    opening = tokens[past(tokens, "FILLER") :][:1]
+    opening = opening_of(tokens, "FILLER")
     is_on_others = holds(lead.verbs, "EDIT") and not holds(tokens[: past(tokens, "FILLER") + 2], _FILES)
     if is_on_others or (lead.verbs and not lead.is_open and not holds(opening, "PATH COMMAND SECRET")):
         return None

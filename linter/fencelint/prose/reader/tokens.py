@@ -64,5 +64,14 @@ def past(tokens: Sequence[Token], names: str, start: int = 0) -> int:
     return len(tokens)
 
 
+def opening_of(tokens: Tokens, skipped: str) -> Tokens:
+    """The first token with none of the types, if there is one."""
+    return tokens[past(tokens, skipped) :][:1]
+
+
+def unknown_words(tokens: Iterable[Token]) -> int:
+    return sum(token.is_a("WORD") for token in tokens)
+
+
 def spelt(tokens: Iterable[Token]) -> str:
     return " ".join("".join(token.text for token in tokens).lower().split())
