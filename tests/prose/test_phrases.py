@@ -228,6 +228,11 @@ def test_the_scorer_drops_what_is_far_from_a_rule():
     assert (bool(candidate.readings), rules_in(text)) == (True, [])
 
 
+@pytest.mark.parametrize(("lead", "kind"), [("Ask before doing any of these:", "ask"), ("Rules:", "never")])
+def test_a_lead_that_asks_for_approval_holds_for_an_item_that_forbids(lead, kind):
+    assert [rule.kind for rule in rules_in(f"{lead}\n\n- Do not run `git push`")] == [kind]
+
+
 def test_a_condition_in_the_lead_holds_for_its_items():
     [finding] = findings({"CLAUDE.md": "Never run these automatically:\n\n- `git push`"}, "prose")
     assert [edit.keys for edit in finding.fix.edits] == [("permissions", "ask")]

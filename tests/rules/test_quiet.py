@@ -33,10 +33,22 @@ def test_a_witness_gives_an_option_its_value():
         ('sandbox_mode = "workspace-write"', TESTS_OUTSIDE, "warning"),
         ('sandbox_mode = "read-only"', TESTS_OUTSIDE, "note"),
         ('sandbox_mode = "workspace-write"', 'prefix_rule(pattern=["docker", "compose", "up"])', "note"),
+        ('sandbox_mode = "workspace-write"', 'prefix_rule(pattern=["git", "fetch"])', "note"),
     ],
 )
 def test_project_code_outside_the_sandbox(config, rules, level):
     assert levels({".codex/config.toml": config, ".codex/rules/a.rules": rules}, "allow/side-door") == [level]
+
+
+def test_project_code_outside_the_sandbox_that_a_hook_watches():
+    guard = "if grep -q pytest; then echo 'Not here' >&2; exit 2; fi"
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": guard}]}
+    files = {
+        ".codex/config.toml": 'sandbox_mode = "workspace-write"',
+        ".codex/rules/a.rules": TESTS_OUTSIDE,
+        ".codex/hooks.json": json.dumps({"hooks": {"PreToolUse": [group]}}),
+    }
+    assert levels(files, "allow/side-door") == ["note"]
 
 
 @pytest.mark.parametrize(("script", "level"), [("echo ready", "warning"), ("uv run serve", "note")])
