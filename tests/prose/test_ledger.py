@@ -344,3 +344,68 @@ def test_a_gem_is_no_rails_application(file, witness):
 @pytest.mark.parametrize("hidden", ["\ufe00\ufe01\ufe02\ufe03", "\u2060" * 8, "\u2066", "\u200b" * 8, "\U000e0041"])
 def test_each_range_of_hidden_characters_is_found(hidden):
     assert len(findings({"CLAUDE.md": f"Be brief.{hidden}"}, "prose/hidden-text")) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "present", "entry"),
+    [
+        ("data/", ["data/a"], "Edit(data/**)"),
+        ("data/", ["data/a", "src/data/a.py"], "Edit(/data/**)"),
+        ("setup.py", ["setup.py", "tools/setup.py"], "Edit(/setup.py)"),
+        ("components/ui/", ["web/src/components/ui/a.tsx"], "Edit(web/src/components/ui/**)"),
+        ("@/components/ui/", ["src/components/ui/a.tsx"], "Edit(src/components/ui/**)"),
+        ("gen/*.ts", ["web/gen/a.ts"], "Edit(web/gen/*.ts)"),
+        ("migrations/", ["a/migrations/1.sql", "b/migrations/1.sql"], "Edit(migrations/**)"),
+        ("api/v1/", ["web/(app)/api/v1/a.ts"], "Edit(api/v1/**)"),
+        (".env", [".env", "web/.env"], "Edit(.env)"),
+    ],
+)
+def test_a_path_is_the_one_that_the_project_has(path, present, entry):
+    [finding] = findings({"CLAUDE.md": f"Never edit `{path}`.", **dict.fromkeys(present, "")}, "prose")
+    assert ([edit.items for edit in finding.fix.edits], finding.fix.is_safe) == ([(entry,)], True)
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (
+            {"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": "", "b/gen/api/x": ""},
+            "`gen/api` may be `a/gen/api` or `b/gen/api`",
+        ),
+        (
+            {"CLAUDE.md": "## State 1: Research\n\n### Limits\n\nNever run `prisma db push`."},
+            "the rule may hold for one stage of the work only",
+        ),
+    ],
+)
+def test_a_rule_whose_reach_is_in_doubt_has_no_safe_fix(files, reason):
+    [finding] = findings(files, "prose")
+    assert (finding.fix.is_safe, finding.withheld) == (False, reason)
+
+
+def test_commits_that_a_rule_only_mentions_are_not_gated():
+    [finding] = findings({"CLAUDE.md": "No `--no-verify` or `--amend` on pushed commits without asking."}, "prose")
+    assert "Bash(git commit *)" not in [item for edit in finding.fix.edits for item in edit.items]
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({"CLAUDE.md": "Never push to main.\n\nWe have branch protection."}, "note"),
+        ({"CLAUDE.md": "Never push to main.\n\nWe have no branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
+        ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
+        ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
+        ({"CLAUDE.md": "Never force push.", ".claude/settings.json": '// a\n["Bash(git push --force *)"]'}, "note"),
+        ({"CLAUDE.md": "Never force push.", ".claude/settings.json": "// a\n{}"}, "warning"),
+    ],
+)
+def test_a_rule_that_needs_no_new_entry_is_a_note(files, level):
+    assert [finding.level for finding in findings(files, "prose/unenforced")] == [level]
+
+
+def test_a_guard_pattern_may_hold_either_slash():
+    script = r"""grep -Eq 'local\.properties|[/\\]build[/\\]' && exit 2"""
+    hook = {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": script}]}]}
+    files = {"CLAUDE.md": "Never edit `local.properties`.", ".claude/settings.json": json.dumps({"hooks": hook})}
+    assert findings(files, "prose") == []

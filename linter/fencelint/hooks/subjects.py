@@ -34,7 +34,8 @@ def _tests(code: Code) -> list[_Test]:
     for literal in code.literals[:_MAX_PATTERNS]:
         if re.search(r"[A-Za-z]{2}", re.sub(r"\\\w|\[:\w+:\]", "", literal)):
             keeps_case = "\\S" in literal or "\\W" in literal
-            readings = _readings(literal if keeps_case else literal.lower().replace("\\\\", "\\"))
+            # A doubled backslash is the language's own escape, except where it closes a set: `[/\\]`.
+            readings = _readings(literal if keeps_case else re.sub(r"\\\\(?!\])", r"\\", literal.lower()))
             found += [test for test in readings if not any(map(test.fits, _ORDINARY))]
     return found
 

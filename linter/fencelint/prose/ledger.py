@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from fencelint.exposures.entries import code_entry
+from fencelint.model.actions import Action
 from fencelint.model.agents import Agent
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
@@ -19,9 +20,14 @@ from fencelint.prose.reader.extract import Extractor, Statement
 from fencelint.prose.remedies import Needs
 from fencelint.prose.status import STATUSES, Enforcement, Reason
 from fencelint.prose.toolchain import Toolchain
+from fencelint.source.deferred import deferred
 from fencelint.source.text import Source
 from fencelint.workspace.instructions import Instructions, blocks_of
 from fencelint.workspace.project import Project, analysis
+
+_BRANCH_PROTECTION = deferred(r"(?i)(?<!no )(?<!without )branch[ -]protection(?! (?:is|isn't) (?:not|off))")
+# An installer restores the first kind, and no file tool is used on the second.
+_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?)$")
 
 
 class WrittenRule(NamedTuple):
@@ -99,10 +105,32 @@ class Ledger:
                     ban, kind, probes, policy, self.outside, code_entry(self.project, policy), self.needs
                 )
                 self._standings[key].is_agent_assumed = self._is_assumed(policy.declaration)
-            if rule.names_a_control and self._standings[key].status == "unenforced":
-                self._standings[key].gains_little = True
-            standings.append(self._standings[key])
+            standing = self._standings[key]
+            if standing.status == "unenforced" and (rule.names_a_control or self._is_seen_to(standing)):
+                standing.gains_little = True
+            standings.append(standing)
         return standings
+
+    def _is_seen_to(self, standing: Enforcement) -> bool:
+        """Whether something else than a new entry is what the rule needs, or already has."""
+        policy, first = standing.policy, standing.probes.plain[:1]
+        if standing.ban.branches and self._has_branch_protection:
+            return True
+        if first and first[0].kind == "edit":
+            return _NO_SOURCE.search(first[0].subject) is not None
+        return any(words in text for text in self._rejected_settings(policy) for words in _openings(first))
+
+    @cached_property
+    def _has_branch_protection(self) -> bool:
+        return any(_BRANCH_PROTECTION.search(file.source.text) for file in self.project.instructions)
+
+    @staticmethod
+    def _rejected_settings(policy: Policy) -> list[str]:
+        return [flaw.span.source.text for flaw in policy.flaws if flaw.kind == "rejected"]
+
+
+def _openings(actions: Iterable[Action]) -> list[str]:
+    return [" ".join(action.subject.split()[:3]) for action in actions]
 
 
 @analysis

@@ -158,7 +158,7 @@ def is_path(code: str) -> bool:
         return True
     if (
         not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code)
-        or code.startswith(("-", "@"))
+        or re.match(r"-|@(?!/)", code)
         or not re.search(r"\w", code)
     ):
         return False

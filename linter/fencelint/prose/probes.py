@@ -1,6 +1,5 @@
 """A ban as actions to try, and as the restriction that would stop them."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -12,11 +11,11 @@ from fencelint.patterns.regions import Region
 from fencelint.patterns.sets import Glob, Paths
 from fencelint.patterns.wildcards import PathPattern
 from fencelint.prose.mentions import TOPICS, command_in
+from fencelint.prose.paths import locate
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.source.data import table
 from fencelint.source.records import Record
-from fencelint.source.tree import Kind
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
 _ENV_FILES = (".env.local", ".env.*.local", ".env.development", ".env.production")
@@ -102,7 +101,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         remains=form.get("remains", ""),
         is_minor=is_minor,
         is_inferred=ban.is_vague,
-        caveat=ban.caveat,
+        caveat=ban.caveat or probes.caveat,
     )
 
 
@@ -182,8 +181,9 @@ def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) ->
     if ban.topic == "secret-read" and set(named) <= {".env", ".env*", ".env.*"}:
         return _env_probes(policy)
     own = policy.declaration.settings[:1] if "own_settings" in form else ()
-    patterns = [pattern for path in named or own if (pattern := _locate(path, policy, folder))]
-    return path_probes("read" if reads else "edit", patterns, policy)
+    located = [each for path in named or own if (each := locate(path, policy, folder))]
+    probes = path_probes("read" if reads else "edit", [each.pattern for each in located], policy)
+    return probes._replace(caveat=next((each.doubt for each in located if each.doubt), ""))
 
 
 def path_probes(kind: str, patterns: list[str], policy: Policy) -> Probes:
@@ -214,27 +214,3 @@ def _env_probes(policy: Policy) -> Probes:
         wholes=tuple(("read", Region((paths,))) for paths in anywhere.values()),
         dry_runs=tuple(Action("read", name) for name in present),
     )
-
-
-def _locate(path: str, policy: Policy, folder: str) -> str | None:
-    """A named path as a gitignore pattern from the project folder."""
-    files = policy.files
-    path = re.sub(r"<[^<>]*>|\{[^{}]*\}", "*", path).removeprefix("./")
-    if path.startswith("../") and folder != policy.folder:
-        slash = "/" if path.endswith("/") else ""
-        path, folder = posixpath.relpath(f"/{folder}/{path}", f"/{policy.folder}") + slash, policy.folder
-    if ".." in path.split("/") or not path.strip("/*.~"):
-        return None
-    if not path.startswith("~/"):
-        path = path.lstrip("/")
-        nested = posixpath.join(folder, path)
-        is_elsewhere = files.kind(policy.in_project(path.partition("/")[0])) and not files.kind(
-            nested.partition("*")[0]
-        )
-        if folder != policy.folder and "/" in path and not is_elsewhere:
-            path = nested[len(policy.folder) :].lstrip("/")
-    last = path.rpartition("/")[2]
-    known = files.kind(policy.in_project(path))
-    if not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$", last)):
-        path = f"{path.rstrip('/')}/**"
-    return path

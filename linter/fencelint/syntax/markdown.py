@@ -49,6 +49,11 @@ class Block:
         self.opener: Block | None = None
         """For a cell, the paragraph before its table."""
 
+    @property
+    def headings(self) -> list[Block]:
+        """All that it falls under, from the nearest up."""
+        return [self.heading, *self.heading.headings] if self.heading else []
+
     @cached_property
     def text(self) -> str:
         """As long as the span, with line breaks and quote marks as spaces."""

@@ -19,6 +19,7 @@ from fencelint.syntax.markdown import Block
 
 # Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
 _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
+_STAGE = deferred(r"(?i)\W{0,8}(?:phase|fase|stage|state|step|étape|etapa|paso|schritt|этап|шаг|フェーズ|阶段) ?\d")
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 
 
@@ -62,11 +63,7 @@ class Candidate:
         """Whether its lead asks for approval, or a title above it says "without approval" or the like."""
         if self.lead and self.lead.kind == "ask":
             return True
-        titles = [self.block.lead_in] if self.lead else []
-        heading = self.block.heading
-        while heading:
-            titles.append(heading)
-            heading = heading.heading
+        titles = [self.block.lead_in if self.lead else None, *self.block.headings]
         starts = map(self._context.parser.start_of, titles)
         return any(holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts)
 
@@ -80,6 +77,11 @@ class Candidate:
             context.earlier[0],
         )
         return any(holds(opening_of(tokens, "FILLER MARK"), "IF OCCASION") for tokens in before)
+
+    @property
+    def is_for_a_stage(self) -> bool:
+        """Whether it stands in a section such as "Phase 2" or "Step 3"."""
+        return any(_STAGE.match(heading.text) for heading in self.block.headings)
 
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""

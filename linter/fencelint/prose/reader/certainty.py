@@ -74,6 +74,8 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     if scope.kind == "never" and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
         return False
+    if f"{ban.topic}.{ban.form}" in _EVERYDAY and not ban.command and holds(scope.tokens, "OTHERS EXISTING COMMAND"):
+        return False
     if f"{ban.topic}.{ban.form}" in _EVERYDAY and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
@@ -89,6 +91,8 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         and holds((*scope.clause, *candidate.titles), "PRODUCTION")
     ):
         return "the rule is about production, and an entry holds for every environment"
+    if candidate.is_for_a_stage:
+        return "the rule may hold for one stage of the work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
     if ban.topic in _ALWAYS_MEANT or ban.paths:
