@@ -93,3 +93,16 @@ def test_a_dead_rule_about_the_root_folder_is_not_widened_to_every_path(entry, h
 )
 def test_a_credential_that_resembles_code_or_a_placeholder(line):
     assert levels({"CLAUDE.md": line}, "secret") == ["error"]
+
+
+def test_an_entry_for_a_compound_line_is_not_blamed_for_what_another_allows():
+    found = findings(settings(allow=["Bash(cd web && npm:*)", "Bash(npm:*)"]), "allow/arbitrary-code")
+    assert [finding.span.text for finding in found] == ['"Bash(npm:*)"']
+
+
+@pytest.mark.parametrize(
+    ("entry", "has_fix"), [("Bash(*format [A-Z]:*)", False), ("Bash(:*run.sh:*)", False), ("Bash(*run.sh:*)", True)]
+)
+def test_a_dead_rule_is_not_mended_into_another(entry, has_fix):
+    [finding] = findings(settings(deny=[entry]), "config/dead-rule")
+    assert bool(finding.fix) == has_fix

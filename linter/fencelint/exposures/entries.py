@@ -167,7 +167,9 @@ def _confirmed(session: Session, grant: Grant) -> Iterator[Exposure]:
         left_open = (other for each in denied if (other := _left_open(policy, grant, each)))
         for witness in chain(usual, respelt, left_open):
             verdict = policy.decide(grant.action(witness.command))
-            if _gets_through(policy, witness, verdict):
+            # Where a line is cut into commands first, it is other entries that allow its parts.
+            is_by_others = "&&" in grant.pattern and grant.span not in verdict.because
+            if _gets_through(policy, witness, verdict) and not is_by_others:
                 yield Exposure(session, grant, witness, verdict)
             elif witness in usual and witness not in denied and not verdict.allowed and verdict.basis == "rule":
                 denied.append(witness)

@@ -89,6 +89,8 @@ def script_faults(hook: Hook, reading: Reading) -> Iterator[Fault]:
                 variable = hook.dialect.project_variable
                 remedy = f'write "${variable}"/{own}' if variable else f"name `{own}` from the project's folder"
                 why = "it names its script by one person's checkout, which nobody else has"
+                if use.written.startswith("/home/user/"):
+                    why = "it names its script by a path that cloud sessions have, and their own machines do not"
                 yield Fault(
                     hook.command.span.narrowed(use.written).first_line(), why, remedy, locks_out, is_elsewhere=True
                 )

@@ -17,9 +17,12 @@ def whole_server(project: Project) -> Iterator[Finding]:
         for entry in (each for each in session.policy.entries if (each.decision, each.kind) == ("allow", "tool")):
             prefix, _, name = entry.pattern.removesuffix("__*").partition("__")
             action = Action("tool", f"mcp__{name}__delete_example")
+            # In a tool's name, the dots of its server's name are underscores.
+            is_misspelt = "." in name and entry.text.startswith("mcp__")
             if (
                 prefix == "mcp"
                 and "__" not in name
+                and not is_misspelt
                 and not only_looks_up(name)
                 and entry.span in session.policy.decide(action).because
             ):

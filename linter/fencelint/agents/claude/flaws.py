@@ -64,7 +64,10 @@ def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
     is_anchored = not any(text.startswith("Bash(*") for text in corrected) or rule.pattern.startswith(("*", ".*"))
     # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
     means_a_star = rule.tool == "Bash" and "/*:*" in rule.text
-    edits = (Replace(rule.span, quoted),) if corrected and in_json and is_anchored and not means_a_star else ()
+    # A set of characters, or a `:*` further in, would leave the corrected entry as dead as before.
+    stays_dead = any(re.match(r"Bash\((?::|.*\[\w-\w|.*:\*[^)])", text) for text in corrected)
+    is_fixable = corrected and in_json and is_anchored and not means_a_star and not stays_dead
+    edits = (Replace(rule.span, quoted),) if is_fixable else ()
     message = f"the {rule.decision} rule `{rule.text}` never matches: {why}"
     return Flaw(
         "dead", rule.span, message, f"write {quoted}" if corrected else "remove it", is_guard, (), edits, not is_guard
