@@ -396,8 +396,6 @@ def test_commits_that_a_rule_only_mentions_are_not_gated():
         ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
-        ({"CLAUDE.md": "Never force push.", ".claude/settings.json": '// a\n["Bash(git push --force *)"]'}, "note"),
-        ({"CLAUDE.md": "Never force push.", ".claude/settings.json": "// a\n{}"}, "warning"),
     ],
 )
 def test_a_rule_that_needs_no_new_entry_is_a_note(files, level):

@@ -7,13 +7,14 @@ from fencelint.prose.reader.language import language
 from fencelint.source.data import table
 from fencelint.source.text import Source
 from fencelint.syntax.markdown import parse_markdown
+from tests.prose.examples import candidates_in
 from tests.repository import FIXTURES, findings
 
 TABLES = {path.stem: tomli.loads(path.read_text("utf-8")) for path in sorted((FIXTURES / "phrases").glob("*.toml"))}
 EXAMPLES = [(frame.name, text) for name in TABLES for frame in language(name).frames for text in frame.examples]
 ACTIONS = table("prose/reader/actions.toml")["actions"]
 # The types that the tokenizer and the endings give, and that no list holds.
-GIVEN = {"WORD", "NAME", "PATH", "COMMAND", "OWN_SETTINGS", "CROSS", "MARK", "COLON", "TELLS"}
+GIVEN = {"WORD", "NAME", "PATH", "COMMAND", "OWN_SETTINGS", "CROSS", "MARK", "COLON", "TELLS", "DOING", "DONE", "ORDER"}
 
 
 def rules_in(text):
@@ -223,8 +224,7 @@ def test_the_scorer_keeps_a_description_from_being_a_sure_rule(text):
 
 def test_the_scorer_drops_what_is_far_from_a_rule():
     text = "Do not write untranslated locale labels in production themes of the storefront."
-    source = Source("CLAUDE.md", text)
-    [candidate] = Extractor(source, lambda _: False, sees_comments=False).candidates(parse_markdown(source))
+    [candidate] = candidates_in("CLAUDE.md", text)
     assert (bool(candidate.readings), rules_in(text)) == (True, [])
 
 

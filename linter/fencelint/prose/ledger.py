@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from fencelint.exposures.entries import code_entry
-from fencelint.model.actions import Action
 from fencelint.model.agents import Agent
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
@@ -113,24 +112,13 @@ class Ledger:
 
     def _is_seen_to(self, standing: Enforcement) -> bool:
         """Whether something else than a new entry is what the rule needs, or already has."""
-        policy, first = standing.policy, standing.probes.plain[:1]
-        if standing.ban.branches and self._has_branch_protection:
-            return True
-        if first and first[0].kind == "edit":
-            return _NO_SOURCE.search(first[0].subject) is not None
-        return any(words in text for text in self._rejected_settings(policy) for words in _openings(first))
+        if standing.ban.branches:
+            return self._has_branch_protection
+        return any(each.kind == "edit" and _NO_SOURCE.search(each.subject) for each in standing.probes.plain[:1])
 
     @cached_property
     def _has_branch_protection(self) -> bool:
         return any(_BRANCH_PROTECTION.search(file.source.text) for file in self.project.instructions)
-
-    @staticmethod
-    def _rejected_settings(policy: Policy) -> list[str]:
-        return [flaw.span.source.text for flaw in policy.flaws if flaw.kind == "rejected"]
-
-
-def _openings(actions: Iterable[Action]) -> list[str]:
-    return [" ".join(action.subject.split()[:3]) for action in actions]
 
 
 @analysis

@@ -38,7 +38,10 @@ _CODE_WORDS = {
     "air",
     ".",
 }
-_USUAL_FOLDERS = ("node_modules", "vendor", "dist", "migrations", "third_party")
+_USUAL_NAMES = (
+    *("node_modules", "vendor", "dist", "migrations", "third_party"),
+    *("Dockerfile", "Makefile", "Jenkinsfile", "Gemfile", "Podfile", "LICENSE", "CODEOWNERS"),
+)
 _EXTENSIONS = frozenset(
     """
     md mdx mdc json jsonc json5 jsonl yml yaml toml lock lockb sum mod txt csv tsv xml htm html css scss js jsx ts tsx
@@ -154,7 +157,7 @@ def names_secret(name: str) -> bool:
 
 
 def is_path(code: str) -> bool:
-    if code in _USUAL_FOLDERS:
+    if code in _USUAL_NAMES:
         return True
     if (
         not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code)

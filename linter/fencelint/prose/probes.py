@@ -12,7 +12,7 @@ from fencelint.patterns.sets import Glob, Paths
 from fencelint.patterns.wildcards import PathPattern
 from fencelint.prose.mentions import TOPICS, command_in
 from fencelint.prose.paths import locate
-from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.source.data import table
 from fencelint.source.records import Record
@@ -59,6 +59,8 @@ def _run(commands: list[str]) -> tuple[Action, ...]:
 
 def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     """`folder` is where the instruction file's own paths start."""
+    if ban.form == UNREAD:
+        return Probes()
     forms, policy = table(TOPICS)[ban.topic], toolchain.policy
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
     if ban.topic == "force-push" and ban.branches:

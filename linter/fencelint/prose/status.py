@@ -19,7 +19,7 @@ MEANINGS = {
     "partial": "Some spellings are stopped, and others are not.",
     "guarded": "A hook, scanner or ignore file may stop it. That cannot be proved.",
     "enforced": "Every known spelling is stopped, with any further arguments.",
-    "judgement": "No control could express the rule.",
+    "judgement": "No control could express the rule, or its words show no action to try.",
 }
 STATUSES = tuple(MEANINGS)
 """From the worst down."""

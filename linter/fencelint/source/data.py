@@ -16,10 +16,9 @@ def table(path: str) -> dict[str, Any]:
         return tomli.load(file)
 
 
-def lines_in(path: str) -> list[str]:
-    """For a table that is too long to parse as TOML at each start."""
-    with open(os.path.join(_PACKAGE, path), encoding="utf-8") as file:
-        return [line for line in file if not line.startswith("#")]
+def bytes_in(path: str) -> bytes:
+    with open(os.path.join(_PACKAGE, path), "rb") as file:
+        return file.read()
 
 
 @cache

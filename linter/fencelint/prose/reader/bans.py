@@ -11,6 +11,8 @@ from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, op
 from fencelint.source.data import table
 from fencelint.source.records import Record
 
+UNREAD = "unread"
+"""The form of a ban of which only the topic is known."""
 _MAX_PATHS = 8
 _MAX_BRANCHES = 4
 _UNMISTAKABLE = ("force-push", "secret-commit", "skip-checks")

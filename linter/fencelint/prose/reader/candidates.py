@@ -11,7 +11,8 @@ from fencelint.prose.reader.listings import lines_of
 from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
 from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
-from fencelint.prose.reader.statements import Reading, item_reading, readings
+from fencelint.prose.reader.sieve import ENOUGH, PROMISING, Sieve
+from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
 from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
@@ -20,14 +21,16 @@ from fencelint.syntax.markdown import Block
 # Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
 _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
 _STAGE = deferred(r"(?i)\W{0,8}(?:phase|fase|stage|state|step|étape|etapa|paso|schritt|этап|шаг|フェーズ|阶段) ?\d")
+_FORBIDS = "NEVER MUST_NOT NO FORBIDDEN AVOID ASK APPROVAL"
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 
 
 class Candidate:
-    def __init__(self, span: Span, context: Context, lead: Scope | None) -> None:
+    def __init__(self, span: Span, context: Context, lead: Scope | None, *, is_promising: bool) -> None:
         """`lead` is the prohibition that the sentence is an item of."""
         self.span = span
         self.lead = lead
+        self.is_promising = is_promising
         self.block = context.block
         self.place = context.at
         self.text = plain(context.texts[context.at])
@@ -51,6 +54,18 @@ class Candidate:
         if self.lead and not read and (listed := item_reading(self.lead, self.sentence)):
             read = [listed]
         return [] if read and self._awaits_items(read[-1]) else read
+
+    @property
+    def scope(self) -> Scope:
+        """What its first frame governs, or else all of it."""
+        if self.readings:
+            return self.readings[0].scope
+        tokens = self.sentence.tokens
+        return loose_scope(tokens, "ask" if holds(tokens, "APPROVAL ASK UNBIDDEN") else "never")
+
+    @property
+    def opens_a_list(self) -> bool:
+        return bool(self._context.items) and self._context.is_last
 
     @property
     def is_verdict(self) -> bool:
@@ -86,38 +101,43 @@ class Candidate:
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""
         context, block = self._context, self.block
-        if not (context.items and context.is_last and reading.scope.is_open and reading.scope.verbs):
+        if not (self.opens_a_list and reading.scope.is_open and reading.scope.verbs):
             return False
         if reading.scope.kind == "ask" and holds(reading.scope.clause, "WITHOUT"):
             return False
         if block.text.rstrip("*_ ").endswith((":", "：")):
             return True
-        return block.kind == "heading" and not context.parser.is_cued(context.items[0].span.text)
+        return block.kind == "heading" and not holds(context.parser.start_of(context.items[0]), _FORBIDS)
 
 
-def candidates(blocks: list[Block], parser: Parser, leads: Leads, *, sees_comments: bool) -> Iterator[Candidate]:
+def candidates(
+    blocks: list[Block], parser: Parser, leads: Leads, sieve: Sieve, *, sees_comments: bool
+) -> Iterator[Candidate]:
     items: dict[Block | None, list[Block]] = {}
     for block in blocks:
         if block.kind in ("item", "code"):
             items.setdefault(block.lead_in or block.heading, []).append(block)
-    for block in _with_listings(blocks, parser, leads):
+    for block in _promising(blocks, parser, leads, sieve):
         lead = leads.over(block)
-        if not (lead or parser.has_cue(block)) or _FEATURE_NOTE.search(block.text[-NEARBY_CHARACTERS:]):
+        if not (lead or parser.has_cue(block)) or _FEATURE_NOTE.search(block.span.text[-NEARBY_CHARACTERS:]):
             continue
         found = sentences(block, sees_comments=sees_comments)
         texts = [markdown for _, markdown in found]
         for at, (span, markdown) in enumerate(found):
             own_lead = lead if at == 0 else None
-            if own_lead or parser.is_cued(markdown):
-                yield Candidate(span, Context(parser, block, texts, at, items.get(block, ())), own_lead)
+            if (own_lead or parser.is_cued(markdown)) and (weight := sieve.weight(markdown, block)) >= ENOUGH:
+                context = Context(parser, block, texts, at, items.get(block, ()))
+                yield Candidate(span, context, own_lead, is_promising=weight >= PROMISING)
 
 
-def _with_listings(blocks: list[Block], parser: Parser, leads: Leads) -> Iterator[Block]:
+def _promising(blocks: list[Block], parser: Parser, leads: Leads, sieve: Sieve) -> Iterator[Block]:
     for block in blocks:
         if block.kind != "code":
-            yield block
-        elif (block.lead_in and leads.of(block.lead_in)) or (parser.has_cue(block) and not _is_quoted(block, parser)):
-            yield from lines_of(block)
+            if sieve.may_pass_a_part(block):
+                yield block
+        elif lines := list(filter(sieve.may_pass_a_part, lines_of(block))):
+            is_listed = block.lead_in and leads.of(block.lead_in)
+            yield from lines if is_listed or not _is_quoted(block, parser) else ()
 
 
 def _is_quoted(listing: Block, parser: Parser) -> bool:

@@ -3,18 +3,20 @@
 from itertools import pairwise
 
 from fencelint.prose.mentions import command_in
-from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.scorer import likelihood
-from fencelint.prose.reader.tokens import Tokens, holds, unknown_words
+from fencelint.prose.reader.scorer import Score
+from fencelint.prose.reader.statements import loose_readings
+from fencelint.prose.reader.tokens import CUES, Tokens, holds, unknown_words
 from fencelint.source.deferred import deferred
 
-# The scorer's thresholds were chosen by cross-validation on the development repositories.
-_PLAUSIBLE = 0.25
-_PLAUSIBLE_IF_SURE = 0.07
-_LIKELY = 0.55
-_LIKELY_IF_KNOWN = 0.25
+# The thresholds were chosen by cross-validation on the development repositories.
+_ENOUGH_ALONE = 0.87
+_ENOUGH_IF_READ = 0.6
+_ENOUGH_IF_SURE = 0.25
+_LIKELY = 0.8
+_LIKELY_IF_KNOWN = 0.45
 _MOST_UNKNOWN_WORDS = 3
 _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
@@ -24,7 +26,7 @@ _ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 
 
 def weighed_bans(candidate: Candidate) -> list[Ban]:
-    """The scorer may cast doubt on any reading, and drop one whose sentence has words that the frames cannot see."""
+    """The scorer may doubt or drop what the frames read, and find a rule that they do not."""
     bans = [
         ban._replace(
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
@@ -34,14 +36,25 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         for scope, read in candidate.readings
         for ban in read
     ]
-    if candidate.is_verdict or all(ban.topic == "command" for ban in bans):
+    if bans and all(ban.topic == "command" for ban in bans):
         return bans
-    chance, is_known = likelihood(candidate), not holds(candidate.sentence.tokens, "WORD")
-    if chance >= (_LIKELY_IF_KNOWN if is_known else _LIKELY):
+    if not (bans or (candidate.is_promising and (candidate.lead or holds(candidate.sentence.tokens, CUES)))):
+        return []
+    score = Score(candidate)
+    if not bans:
+        return _guessed_bans(candidate, score.topic) if score.chance >= _ENOUGH_ALONE else []
+    is_known = not holds(candidate.sentence.tokens, "WORD")
+    if score.chance >= (_LIKELY_IF_KNOWN if is_known else _LIKELY):
         return bans
-    if is_known or chance >= (_PLAUSIBLE_IF_SURE if any(ban.is_sure for ban in bans) else _PLAUSIBLE):
+    if score.chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
         return [ban._replace(is_sure=False) for ban in bans]
     return []
+
+
+def _guessed_bans(candidate: Candidate, topic: str) -> list[Ban]:
+    """Where no action of the sentence is on the scorer's topic, the rule is listed with nothing to try."""
+    named = [ban for _, bans in loose_readings(candidate.sentence) for ban in bans if ban.topic == topic]
+    return named[:1] or [Ban(topic, UNREAD, is_sure=False)]
 
 
 def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
@@ -52,8 +65,8 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # Under "Secrets must not be written to:", a folder is no more than a place where they may not go.
     if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
         return holds(scope.clause, "SECRET")
-    # "Reviewer: do not edit `src/`" binds one of several agents.
-    if _ROLE.match(candidate.text):
+    # "Reviewer: do not edit `src/`" binds one of several agents, and a question is a check to make.
+    if _ROLE.match(candidate.text) or candidate.text.endswith(("?", "？")):
         return False
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not scope.is_item:

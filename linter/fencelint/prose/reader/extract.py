@@ -8,6 +8,7 @@ from fencelint.prose.reader.certainty import weighed_bans
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
+from fencelint.prose.reader.sieve import Sieve
 from fencelint.prose.reader.tokens import holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
@@ -29,7 +30,7 @@ class Statement(Record):
     waiver: tuple[Span, str] | None = None
     """A comment beside the rule that says where else it is enforced."""
     frame: str = ""
-    """The name of the frame that read it."""
+    """The name of the frame that read it, if one did."""
     names_a_control: bool = False
     """Whether its line says that something out of sight, such as branch protection, enforces it."""
 
@@ -49,13 +50,13 @@ class Extractor:
         self.parser = Parser(source.text, exists)
         self.leads = Leads(self.parser)
 
-    def candidates(self, blocks: list[Block]) -> Iterator[Candidate]:
-        return candidates(blocks, self.parser, self.leads, sees_comments=self.sees_comments)
+    def candidates(self, blocks: list[Block], sieve: Sieve) -> Iterator[Candidate]:
+        return candidates(blocks, self.parser, self.leads, sieve, sees_comments=self.sees_comments)
 
     def rules(self, blocks: list[Block]) -> list[Statement]:
         found: dict[Block, list[Statement]] = {}
-        for candidate in self.candidates(blocks):
-            if candidate.readings and (bans := weighed_bans(candidate)):
+        for candidate in self.candidates(blocks, Sieve()):
+            if bans := weighed_bans(candidate):
                 found.setdefault(candidate.block, []).append(self._statement(candidate, bans))
         # "Never commit:" is no rule of its own where its items are.
         titles = {block.lead_in or block.heading for block in found if self.leads.over(block)}
@@ -65,7 +66,7 @@ class Extractor:
         return [rule for rules in found.values() for rule in rules]
 
     def _statement(self, candidate: Candidate, bans: list[Ban]) -> Statement:
-        span, text, block, scope = candidate.span, candidate.text, candidate.block, candidate.readings[0].scope
+        span, text, block, scope = candidate.span, candidate.text, candidate.block, candidate.scope
         if candidate.is_verdict:
             span, markdown = sentences(block.first_cell, sees_comments=True)[0]
             text = plain(markdown)
@@ -106,7 +107,7 @@ class Extractor:
 
 
 def _is_for_an_occasion(candidate: Candidate) -> bool:
-    if holds(candidate.readings[0].scope.clause, "OCCASION PURPOSE") or holds(candidate.titles, "OCCASION"):
+    if holds(candidate.scope.clause, "OCCASION PURPOSE") or holds(candidate.titles, "OCCASION"):
         return True
     openings = (opening_of(clause, "FILLER MARK") for clause in candidate.sentence.clauses[:2])
     return any(holds(opening, "IF PREFER") for opening in openings)

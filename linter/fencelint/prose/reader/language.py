@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fencelint.prose.mentions import USUAL_PROGRAMS
 from fencelint.prose.reader.frames import Frame
-from fencelint.prose.reader.tokens import Types, mask, types
+from fencelint.prose.reader.tokens import CUES, Types, mask, types
 from fencelint.source.data import table
 
 _TABLES = "prose/reader/languages"
@@ -29,7 +29,7 @@ _REMEMBERED_WORDS = 50_000
 _IN_LITERALS = mask(types("PATH COMMAND NAME SECRET BRANCH OWN_SETTINGS"))
 _LITERAL_SIGNS = frozenset(("`", "/", "_", "env", "md", "json", "lock", "verify", "force", *USUAL_PROGRAMS))
 _ALWAYS = mask(types("WORD JOIN COLON"))
-_TITLE = mask(types("TITLE"))
+_FORBIDS = mask(types(f"{CUES} TITLE"))
 
 
 class Phrase(NamedTuple):
@@ -58,9 +58,12 @@ def _most_telling(pieces: list[str]) -> str:
 class WordList:
     """Phrases by type. A piece may be inflected by `endings`, and one that ends in `*` is a stem."""
 
-    def __init__(self, lists: dict[str, str], endings: dict[str, str]) -> None:
+    def __init__(self, lists: dict[str, str], endings: dict[str, str] | None = None) -> None:
+        """Grammar has no `endings`."""
         self._starting: dict[str, list[tuple[list[str], Types]]] = {}
         self._telling: dict[str, int] = {}
+        self._set_phrases: dict[str, list[tuple[list[str], int]]] = {}
+        """Those of several pieces that are never inflected, by the most telling one."""
         self._known: set[str] = set()
         for key, listed in lists.items():
             names, bits = types(key), mask(types(key))
@@ -69,12 +72,15 @@ class WordList:
             for pieces in filter(None, map(pieces_of, folded(listed).split("|"))):
                 self._starting.setdefault(pieces[0], []).append((pieces[1:], names))
                 telling = _most_telling(pieces) if pieces[1:] else pieces[0]
-                self._telling[telling] = self._telling.get(telling, 0) | bits
+                if pieces[1:] and endings is None and "*" not in "".join(pieces):
+                    self._set_phrases.setdefault(telling, []).append((pieces, bits))
+                else:
+                    self._telling[telling] = self._telling.get(telling, 0) | bits
                 self._known.update(pieces)
         self._has_stems = any("*" in listed for listed in lists.values())
         self._endings: dict[str, list[tuple[str, str, str]]] = {}
         """By their last letter."""
-        for form, listed in endings.items():
+        for form, listed in (endings or {}).items():
             for ending, _, lemma_ending in (each.partition(">") for each in folded(listed).split()):
                 self._endings.setdefault(ending[-1:], []).append((ending, lemma_ending, form))
         self.readings = lru_cache(_REMEMBERED_WORDS)(self._readings)
@@ -108,6 +114,11 @@ class WordList:
             bits |= self._telling.get(lemma, 0)
         return bits
 
+    def phrase_hints(self, words: set[str]) -> int:
+        """The types of the set phrases that have all their pieces among some words."""
+        phrases = (each for word in self._set_phrases.keys() & words for each in self._set_phrases[word])
+        return reduce(or_, (bits for pieces, bits in phrases if words.issuperset(pieces)), 0)
+
 
 class Language:
     def __init__(self, name: str) -> None:
@@ -115,17 +126,16 @@ class Language:
         data = table(f"{_TABLES}/{name}.toml")
         self.has_postpositions: bool = data.get("postpositions", False)
         self.is_latin: bool = data.get("latin", True)
-        self.cues: list[str] = data["cues"]
         self.frames = [Frame(**frame) for frame in data["frame"]]
         self.words = WordList(data["words"], data.get("endings", {}))
-        self._grammar = WordList(data["grammar"], {})
+        self._grammar = WordList(data["grammar"])
         self._borrowed = [] if name == "en" else [language("en").words]
         self._needs = [[mask(each) for each in (*frame.required, frame.needs) if each] for frame in self.frames]
+        self._needed_bits = reduce(or_, (cue for needs in self._needs for cue in needs))
+        self._fits = lru_cache(_REMEMBERED_WORDS)(self._fits_a_frame)
         self._hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of)
         self._phrases = lru_cache(_REMEMBERED_WORDS)(self._phrases_of)
         self._pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces_of)
-        self._fits = lru_cache(_REMEMBERED_WORDS)(self._fits_a_frame)
-        self._needed_bits = reduce(or_, (cue for needs in self._needs for cue in needs))
 
     def _hints_of(self, word: str) -> int:
         if word in CROSSES:
@@ -137,14 +147,13 @@ class Language:
 
     def hints(self, text: str) -> int:
         """A mask of every type that a text could hold, found far faster than its tokens."""
-        return reduce(or_, filter(None, map(self._hints, words_of(text))), _ALWAYS)
+        words = words_of(text)
+        return reduce(or_, filter(None, map(self._hints, words)), _ALWAYS | self._grammar.phrase_hints(words))
 
     def may_hold_rule(self, text: str) -> bool:
-        """Two quick looks that spare tokenizing most text: for a cue, and for the types that some frame needs."""
-        if not any(map(text.lower().__contains__, self.cues)):
-            return False
+        """A quick look for a word that can forbid, or for the types that some frame needs."""
         hints = self.hints(text)
-        return bool(hints & _TITLE) or self._fits(hints & self._needed_bits)
+        return bool(hints & _FORBIDS) or self._fits(hints & self._needed_bits)
 
     def _fits_a_frame(self, hints: int) -> bool:
         return any(all(map(hints.__and__, needs)) for needs in self._needs)

@@ -2,8 +2,8 @@
 
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.parser import Parser, Sentence
-from fencelint.prose.reader.scopes import Scope, scopes
-from fencelint.prose.reader.tokens import Token, Tokens, holds, types
+from fencelint.prose.reader.scopes import Scope, asks, scopes
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
@@ -51,7 +51,8 @@ class Leads:
             lead = self.of(heading)
             outer = None if lead else self._under(heading.heading)
             is_part = heading.heading and heading.heading.heading and len(heading.text) < _LABEL_CHARACTERS
-            if outer and is_part and len(outer.clause) <= _SHORT_TITLE and not self._turns(heading):
+            is_general = outer and (len(outer.clause) <= _SHORT_TITLE or not holds(outer.clause, "WORD NAME"))
+            if outer and is_part and is_general and not self._turns(heading):
                 lead = outer._replace(is_sure=False)
             self._inherited[heading] = lead if lead and lead.is_open else None
         return self._inherited[heading]
@@ -78,13 +79,18 @@ class Leads:
         is_title = is_label and len(tokens) <= _TITLE_LENGTH
         # Under "Dos and don'ts" an item may be either, and in a section about a hook, a title says what the hook does.
         is_about_hook = block.kind == "paragraph" and block.heading and "hook" in block.heading.text.lower()
+        # In a listing, what stands under "# wrong" is a sample of a rule that is stated elsewhere.
+        if block.kind == "line" and holds(tokens[:_SHORT_TITLE], "SAMPLE"):
+            return None
         if holds(tokens, "CHECKING") and not holds(tokens, "HUMAN"):
             return None
         if is_title and (holds(tokens, "ALLOW NO_RULE") or (is_about_hook and holds(tokens, "UNTOUCHABLE TITLE"))):
             return None
         if (is_label or holds(tokens, "POINTER")) and (order := _as_order(sentence, has_colon=has_colon)):
             return order
-        return _as_title(tokens) if is_title or (has_colon and holds(tokens, "POINTER")) else None
+        if is_title or (has_colon and holds(tokens, "POINTER")):
+            return _as_title(tokens) or _as_loose_order(tokens)
+        return None
 
 
 def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:
@@ -104,11 +110,23 @@ def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:
     return found[0] if found and has_colon and found[0].verbs and found[0].clause is sentence.clauses[-1] else None
 
 
+def _as_loose_order(tokens: Tokens) -> Scope | None:
+    """A title such as "Files not to touch", in which no frame finds where the order starts."""
+    following = tokens[first(tokens, "NEVER MUST_NOT") :][:_SHORT_TITLE]
+    verbs = tuple(token for token in following if token.is_a("EDIT COMMIT DELETE READ"))
+    if not verbs or holds(tokens, "PATH COMMAND BRANCH SECRET CODE_WORD"):
+        return None
+    return Scope(verbs, _TITLE, "ask" if asks(tokens) else "never", is_verb_first=True, clause=tokens, is_sure=False)
+
+
 def _as_title(tokens: Tokens) -> Scope | None:
     is_ask = (holds(tokens, "APPROVAL") and holds(tokens, "TITLE NEED ASK GET")) or (
         holds(tokens, "ASK") and holds(tokens, "IF HUMAN FIRST") and not holds(tokens, "ONLY")
     )
     if not (is_ask or holds(tokens, "TITLE FORBIDDEN AVOID CROSS")) or holds(tokens, "CODE_WORD"):
+        return None
+    # "No direct work on main" is a whole rule, and what stands under it explains.
+    if holds(tokens, "BRANCH COMMAND") and holds(tokens, "VERB"):
         return None
     verbs = (Token("touch ", types("VERB EDIT")),) if holds(tokens, "UNTOUCHABLE") else ()
     kind = "ask" if is_ask else "never"

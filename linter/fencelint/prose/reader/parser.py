@@ -68,4 +68,5 @@ class Parser:
 
 
 def _unknown_letters(tokens: Tokens) -> int:
-    return sum(len(token.text) for token in tokens if token.is_a("WORD"))
+    """In bytes, as one Chinese or Korean letter says as much as several Latin ones."""
+    return sum(len(token.text.encode("utf-8", "replace")) for token in tokens if token.is_a("WORD"))

@@ -150,13 +150,17 @@ def _in_order(tokens: Tokens) -> Iterator[Deed]:
         if objects and objects[0].text.startswith(",") and holds(objects[1:2], "WORD"):
             objects = ()  # What follows is a remark: "Never push, whatever happens".
         yield Deed(verb, objects, rest)
-        # "Make schema changes" has its action in the object.
+        # "Make schema changes" has its action in the object, and "use deleted branches" has none.
         if verb.is_a("LIGHT"):
-            for deed in _in_any_order(objects):
+            for deed in (each for each in _in_any_order(objects) if not _is_adjective(each.verb)):
                 yield deed._replace(
                     objects=deed.objects or (rest[len(objects) :] if deed.verb and deed.verb.is_a("EDIT") else ()),
                     rest=rest,
                 )
+
+
+def _is_adjective(verb: Token | None) -> bool:
+    return verb is not None and verb.is_a("DONE") and not verb.is_a("HARDCODE")
 
 
 def _heads_of(tokens: Tokens) -> Tokens:

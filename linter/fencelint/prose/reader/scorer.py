@@ -1,61 +1,52 @@
-"""How likely a sentence is to be a rule at all: a logistic regression over its words, types and surroundings."""
+"""How likely a sentence is to be a rule, and on which topic: a network with one hidden layer over its features."""
 
 import math
-from collections.abc import Iterator
-from functools import cache
+from array import array
+from functools import cache, lru_cache
+from operator import mul
 
 from fencelint.prose.reader.candidates import Candidate
-from fencelint.prose.reader.tokens import Tokens, holds, types_in, unknown_words
-from fencelint.source.data import lines_in
+from fencelint.prose.reader.features import features_of
+from fencelint.prose.reader.stems import slot_of
+from fencelint.source.data import bytes_in
 
-WEIGHTS = "prose/reader/weights.tsv"
-BIAS = "bias"
-_FORBIDS = "NEVER MUST_NOT FORBIDDEN APPROVAL ASK"
-_STEM_LETTERS = 6
+SCORER = "prose/reader/scorer.bin"
+"""Signed bytes, in rows of `UNITS`: one for each slot, one for being a rule, and one for each topic."""
+SLOTS = 65_536
+UNITS = 16
+INPUT_STEP = 1 / 160
+OUTPUT_STEP = 1 / 32
+TOPICS = (
+    *("secret-read", "secret-commit", "force-push", "push", "commit", "git-discard", "skip-checks", "delete-files"),
+    *("production", "database", "publish", "outreach", "network", "install", "privilege", "protected-path", "harness"),
+)
+_REMEMBERED_FEATURES = 20_000
 
 
-def likelihood(candidate: Candidate) -> float:
-    weights = _weights()
-    return 1 / (1 + math.exp(-math.fsum(weights.get(each, 0) for each in features_of(candidate))))
+class Score:
+    def __init__(self, candidate: Candidate) -> None:
+        rows = array("b", b"".join(map(_row, features_of(candidate))))
+        self._hidden = [max(0, sum(rows[unit::UNITS])) for unit in range(UNITS)]
+
+    @property
+    def chance(self) -> float:
+        return (1 + math.tanh(self._output(0) * INPUT_STEP * OUTPUT_STEP / 2)) / 2
+
+    @property
+    def topic(self) -> str:
+        return max(TOPICS, key=lambda topic: self._output(1 + TOPICS.index(topic)))
+
+    def _output(self, row: int) -> int:
+        start = (SLOTS + row) * UNITS
+        return sum(map(mul, self._hidden, array("b", _weights()[start : start + UNITS])))
+
+
+@lru_cache(_REMEMBERED_FEATURES)
+def _row(feature: str) -> bytes:
+    start = slot_of(feature, SLOTS) * UNITS
+    return _weights()[start : start + UNITS]
 
 
 @cache
-def _weights() -> dict[str, float]:
-    return {feature: float(weight) for feature, weight in map(str.split, lines_in(WEIGHTS))}
-
-
-def features_of(candidate: Candidate) -> set[str]:
-    lead, sentence = candidate.lead, candidate.sentence
-    features = {
-        BIAS,
-        f"language={sentence.language.name}",
-        f"block={candidate.block.kind}",
-        f"sentence={min(candidate.place, 2)}",
-        f"length={min(len(sentence.tokens) // 5, 6)}",
-        *(f"title:{each}" for each in (*types_in(candidate.titles), *_stems(candidate.titles))),
-    }
-    if lead:
-        features.add(f"lead={lead.kind}{'' if lead.is_sure else '?'}")
-    for clause in sentence.clauses:
-        present = types_in(clause)
-        features.update(present, _pairs(clause))
-        if lead or holds(clause, _FORBIDS):
-            features.update(f"ruled:{each}" for each in (*present, *_stems(clause)))
-            features.add(f"unknown={min(unknown_words(clause), 6)}")
-        else:
-            features.update(_stems(clause))
-    return features
-
-
-def _stems(tokens: Tokens) -> Iterator[str]:
-    words = (token.text.strip().lower() for token in tokens)
-    return (word[:_STEM_LETTERS] for word in words if word.isalpha())
-
-
-def _pairs(clause: Tokens) -> Iterator[str]:
-    """The types of neighbouring tokens."""
-    before = frozenset("^")
-    for token in clause:
-        if not token.is_a("FILLER MARK"):
-            yield from (f"{first}>{second}" for first in before for second in token.types)
-            before = token.types
+def _weights() -> bytes:
+    return bytes_in(SCORER)

@@ -10,7 +10,7 @@ from fencelint.syntax.markdown import CODE_SPAN, Block, comments
 # It opens with the set of marks, which lets the search skip all other characters.
 _BOUNDARY = deferred(
     r"[.!?。！？\r\n](?:(?<=[.!?])(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\.\..)[*_)\"”]{0,4}(?=\s)|(?<=[。！？])"
-    r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•→]"
+    r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•→・①-⑳]"
     r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS)|Kein\w*|Nie(?:mals)?|Nunca|Não|Jamais)\b)))"
 )
 _MARKUP = deferred(

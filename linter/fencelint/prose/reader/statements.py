@@ -2,6 +2,7 @@
 
 from fencelint.prose.reader.bans import Ban, bans_of
 from fencelint.prose.reader.context import Context
+from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
@@ -15,6 +16,7 @@ _TOUCH = Token("touch ", types("VERB EDIT"))
 _FILES = "PATH FILE GENERATED GUARDED SECRET MIGRATION DATABASE SCHEMA PRODUCTION INFRASTRUCTURE"
 _ONLY_ASKING = "ASK APPROVAL NEED GET HUMAN FILLER MARK STOP THEN"
 _LABEL_LENGTH = 4
+_NO_FRAME = Frame("", "WORD", examples=())
 
 
 class Reading(Record):
@@ -38,6 +40,16 @@ def readings(sentence: Sentence, context: Context) -> list[Reading]:
                 fitting.append(reading)
         found += fitting
     return found
+
+
+def loose_scope(tokens: Tokens, kind: str) -> Scope:
+    return Scope(tokens, _NO_FRAME, kind, is_verb_first=False, clause=tokens, is_sure=False)
+
+
+def loose_readings(sentence: Sentence) -> list[Reading]:
+    """The actions that each clause names, in any order and whatever it says of them."""
+    loose = (loose_scope(clause, "ask") for clause in sentence.clauses)
+    return [reading for scope in loose if (reading := _read(scope, sentence.language))]
 
 
 def _is_sample(sentence: Sentence) -> bool:

@@ -56,6 +56,8 @@ class Tokenizer:
                     sum(start < piece.start() + len(value) for start in starts[at : at + 12]),
                     types(self._literal_types(value, language)),
                 )
+            elif word == "," and length > 1 and _is_joiner(words, at + length, language):
+                length, names = 1, types("JOIN")  # ", edit" starts the alternative, except in "patch, edit or delete".
             elif "WORD" in names and not word.isalnum():
                 names = types("STOP" if piece.lastgroup == "dash" else _MARKS.get(word, "MARK FILLER"))
             elif "BRANCH" in names and word in BRANCHES:
@@ -80,6 +82,10 @@ class Tokenizer:
         # People set a plain verb as code too, as in "`commit` or `merge`".
         verbs = language.phrase_at([value], 0)[1] & types("COMMIT PUSH MERGE REBASE AMEND STASH")
         return " ".join(verbs) or secret or "NAME"
+
+
+def _is_joiner(words: list[str], at: int, language: Language) -> bool:
+    return at < len(words) and (words[at] == "," or "JOIN" in language.phrase_at(words, at)[1])
 
 
 def clauses(tokens: Tokens) -> list[Tokens]:

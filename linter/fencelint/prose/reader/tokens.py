@@ -6,6 +6,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 Types = frozenset[str]
+CUES = "NEVER MUST_NOT CANNOT FORBIDDEN APPROVAL ASK NOT NO NOBODY AVOID UNTOUCHABLE ONLY CROSS AWAY UNBIDDEN"
+"""The types of the words by which a sentence can forbid something."""
 
 
 @cache

@@ -1,0 +1,20 @@
+"""A text's words in any language, as the learned tables know them."""
+
+from zlib import crc32
+
+from fencelint.prose.reader.language import LETTERS
+from fencelint.source.deferred import deferred
+
+_STEM = deferred(rf"(?<![{LETTERS}])[{LETTERS}]{{1,6}}|[`:;(/—→❌🚫⛔✅]")
+_PAIR = deferred(r"(?=([^\W\x00-\u303f]{2}))")
+
+
+def stems(text: str) -> list[str]:
+    """The first letters of each word, or each two letters in a row of Japanese, Chinese or Korean."""
+    found = _STEM.findall(text.lower())
+    return found if text.isascii() else found + _PAIR.findall(text)
+
+
+def slot_of(feature: str, slots: int) -> int:
+    """A table that is looked up by hash takes no time to load, and holds nobody's words."""
+    return crc32(feature.encode("utf-8", "replace")) % slots
