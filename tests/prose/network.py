@@ -10,6 +10,7 @@ from fencelint.prose.reader.stems import slot_of, stems
 from fencelint.source.data import table, tables_in
 
 ORIGINS = ("file", "sentence", "section")
+ORIGIN_WEIGHT = 3
 BATCH = 256
 PASSES = 6
 RATE = 0.025
@@ -33,14 +34,12 @@ def matrix(rows, width):
 
 
 def scorer_inputs(examples):
-    """The columns past the slots take up what is particular to an origin, and are not kept."""
+    """The columns past the slots take up each origin's own share of rules, and are not kept."""
     rows = []
     for each in examples:
-        slots = sorted(slot_of(feature, scorer.SLOTS) for feature in each.features)
-        copies = [scorer.SLOTS + slot for slot in slots] if each.origin == "section" else []
-        marks = [2 * scorer.SLOTS + ORIGINS.index(each.origin)] * (0 if each.origin == "file" else 3)
-        rows.append(slots + copies + marks)
-    return matrix(rows, 2 * scorer.SLOTS + len(ORIGINS))
+        marks = [scorer.SLOTS + ORIGINS.index(each.origin)] * (0 if each.origin == "file" else ORIGIN_WEIGHT)
+        rows.append(sorted(slot_of(feature, scorer.SLOTS) for feature in each.features) + marks)
+    return matrix(rows, scorer.SLOTS + len(ORIGINS))
 
 
 def sieve_inputs(examples):

@@ -373,6 +373,10 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
             "`gen/api` may be `a/gen/api` or `b/gen/api`",
         ),
         (
+            {"CLAUDE.md": f"Never edit these files:\n\n- `lib/`: {'a copy, ' * 10}"},
+            "the rest of the sentence may say which changes are meant",
+        ),
+        (
             {"CLAUDE.md": "## State 1: Research\n\n### Limits\n\nNever run `prisma db push`."},
             "the rule may hold for one stage of the work only",
         ),
@@ -384,7 +388,7 @@ def test_a_rule_whose_reach_is_in_doubt_has_no_safe_fix(files, reason):
 
 
 def test_commits_that_a_rule_only_mentions_are_not_gated():
-    [finding] = findings({"CLAUDE.md": "No `--no-verify` or `--amend` on pushed commits without asking."}, "prose")
+    [finding] = findings({"CLAUDE.md": "No `--no-verify` or `--amend` on commits without asking."}, "prose")
     assert "Bash(git commit *)" not in [item for edit in finding.fix.edits for item in edit.items]
 
 

@@ -76,6 +76,13 @@ def test_actions_name_only_types_topics_and_forms_that_exist():
         ("## Never stage\n\n`.env`, `bin/`\n", [(3, "secret-commit")]),
         ("## Never delete files without asking\n\n1. Identify the files to delete\n", [(1, "delete-files")]),
         ("## Never\n\n- Wrong: `rm -rf old/`\n", []),
+        ("```sh\n# ❌ WRONG - breaks checksums\ngit push --force\n```\n", []),
+        ("## Files not to touch\n\n- `docs/plan.md`\n", [(3, "protected-path")]),
+        (
+            "# Rules\n\n## Actions that are forbidden without approval\n\n### Git\n\n- `git stash`\n",
+            [(7, "git-discard")],
+        ),
+        ("## main 직접 작업 금지\n\n- `git reset --hard`\n", [(1, "commit")]),
         ("Write `` `@a` `` as code. Never force-push.\n", [(1, "force-push")]),
         ("Reviews\nKeine Commits auf main, denn das ist der stabile Zweig.\n", [(2, "commit")]),
     ],
@@ -88,6 +95,8 @@ def test_block_structure(text, expected):
     ("text", "topics"),
     [
         ("Do not amend, force-push or deploy.", ["git-discard", "force-push", "production"]),
+        ("Never patch, edit or delete `a.json`.", ["protected-path"]),
+        ("Never use deleted branches or `git push --force`.", ["force-push"]),
         ("Ask first:\n\n- Amending published commits", ["git-discard"]),
         ("Removing data (`--force`) requires approval.", ["delete-files"]),
     ],
@@ -114,6 +123,15 @@ def test_a_bare_subcommand_belongs_to_the_tool_of_its_section(heading, witness):
         "Never write to `.esp`.",
         "Never edit the production `settings.py`.",
         "## Tags — Do Not Use",
+        "Never run `git push origin <other-branch>`.",
+        "Never `git push` to them.",
+        "Never run `git commit` directly.",
+        "Never run:\n\n```sh\ngit push\n```",
+        "Never run `git reset --hard` on a branch.",
+        "Always merge, never rebase.",
+        "Never touch these exclusions:\n\n- `legacy/`",
+        "Never stage unrelated changes unless asked.",
+        "No force pushes?",
     ],
 )
 def test_an_unsure_reading_is_a_note_with_no_fix(text):

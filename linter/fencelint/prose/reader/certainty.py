@@ -10,13 +10,16 @@ from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.statements import loose_readings
 from fencelint.prose.reader.tokens import CUES, Tokens, holds, unknown_words
 from fencelint.source.deferred import deferred
+from fencelint.syntax.markdown import CODE_SPAN
 
 # The thresholds were chosen by cross-validation on the development repositories.
-_ENOUGH_ALONE = 0.87
+_ENOUGH_ALONE = 0.9
 _ENOUGH_IF_READ = 0.6
 _ENOUGH_IF_SURE = 0.25
 _LIKELY = 0.8
-_LIKELY_IF_KNOWN = 0.45
+_LIKELY_IF_SIMPLE = 0.45
+_SIMPLE_LENGTH = 9
+_LONGEST_REMARK = 70
 _MOST_UNKNOWN_WORDS = 3
 _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
@@ -43,9 +46,12 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
     score = Score(candidate)
     if not bans:
         return _guessed_bans(candidate, score.topic) if score.chance >= _ENOUGH_ALONE else []
-    is_known = not holds(candidate.sentence.tokens, "WORD")
-    if score.chance >= (_LIKELY_IF_KNOWN if is_known else _LIKELY):
-        return bans
+    tokens = candidate.sentence.tokens
+    is_known = not holds(tokens, "WORD")
+    is_simple = is_known and len(tokens) <= _SIMPLE_LENGTH
+    if score.chance >= (_LIKELY_IF_SIMPLE if is_simple else _LIKELY):
+        is_agreed = is_simple or score.topic in {ban.topic for ban in bans}
+        return [ban if is_agreed or ban.command else ban._replace(is_sure=False) for ban in bans]
     if score.chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
         return [ban._replace(is_sure=False) for ban in bans]
     return []
@@ -68,11 +74,38 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # "Reviewer: do not edit `src/`" binds one of several agents, and a question is a check to make.
     if _ROLE.match(candidate.text) or candidate.text.endswith(("?", "？")):
         return False
+    if _is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
+        return False
+    if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
+        return False
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not scope.is_item:
         return False
     # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
     return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
+
+
+def _is_everyday(ban: Ban) -> bool:
+    return f"{ban.topic}.{ban.form}" in _EVERYDAY
+
+
+def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """ "Commits" may be a place, and `git push` one step of a sample, or a way that another replaces."""
+    if not ban.command:
+        return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
+    if candidate.block.kind == "line" and scope.is_item:
+        return False
+    has_target = ban.topic == "push" and (len(ban.command.split()) > 2 or holds(scope.tokens, "PRONOUN"))
+    return not has_target and not (scope.kind == "never" and holds(scope.tokens, "DIRECTLY"))
+
+
+def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
+    """As in "no hard reset on shared branches", or "merge, never rebase"."""
+    is_merge_style = holds(scope.tokens, "REBASE") and "merge" in candidate.text.lower()
+    return (is_merge_style and not holds(scope.tokens, "MERGE")) or any(
+        one.is_a("WHERE TO") and holds(scope.tokens[at : at + 4], "BRANCH BRANCH_WORD")
+        for at, one in enumerate(scope.tokens)
+    )
 
 
 def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
@@ -87,9 +120,9 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     if scope.kind == "never" and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
         return False
-    if f"{ban.topic}.{ban.form}" in _EVERYDAY and not ban.command and holds(scope.tokens, "OTHERS EXISTING COMMAND"):
+    if _is_everyday(ban) and not ban.command and holds(scope.tokens, "COMMAND"):
         return False
-    if f"{ban.topic}.{ban.form}" in _EVERYDAY and scope.kind == "never":
+    if _is_everyday(ban) and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     return True
@@ -108,6 +141,8 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may hold for one stage of the work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
+    if ban.paths and scope.is_item and len(CODE_SPAN.sub("", candidate.text)) > _LONGEST_REMARK:
+        return "the rest of the sentence may say which changes are meant"
     if ban.topic in _ALWAYS_MEANT or ban.paths:
         return ""
     names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command

@@ -77,7 +77,10 @@ class WordList:
                 else:
                     self._telling[telling] = self._telling.get(telling, 0) | bits
                 self._known.update(pieces)
-        self._has_stems = any("*" in listed for listed in lists.values())
+        self._stems: dict[str, list[str]] = {}
+        """By their first letters."""
+        for stem in (each[:-1] for each in self._known if each[-1] == "*"):
+            self._stems.setdefault(stem[:_SHORTEST_STEM], []).append(stem)
         self._endings: dict[str, list[tuple[str, str, str]]] = {}
         """By their last letter."""
         for form, listed in (endings or {}).items():
@@ -93,10 +96,9 @@ class WordList:
             lemma = word.removesuffix(ending) + listed
             if lemma in self._known and len(lemma) > _SHORTEST_STEM and listed != "*":
                 found[lemma] = found.get(lemma, types("")) | (types("") if word in self._starting else {form})
-        if self._has_stems:
+        if stems := self._stems.get(word[:_SHORTEST_STEM]):
             forms = frozenset(form for _, listed, form in endings if listed == "*")
-            stems = (f"{word[:length]}*" for length in range(_SHORTEST_STEM, min(len(word), 24) + 1))
-            found |= dict.fromkeys(self._known.intersection(stems), forms)
+            found |= {f"{stem}*": forms for stem in sorted(stems) if word.startswith(stem)}
         return found
 
     def starting(self, word: str) -> list[Phrase]:

@@ -106,7 +106,9 @@ def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:
     if found and holds(sentence.tokens[-4:], "EXAMPLE") and has_colon:
         return found[0]._replace(tokens=())
     if found and holds(found[0].tokens, "POINTER") and not holds(found[0].tokens, "PATH"):
-        return found[0]._replace(tokens=found[0].verbs if found[0].kind == "never" else ())
+        # Under "Never touch these exclusions", a path is an entry of some list, and no file.
+        is_sure = found[0].is_sure and (holds(found[0].tokens, "FILE GENERIC") or not holds(found[0].tokens, "WORD"))
+        return found[0]._replace(tokens=found[0].verbs if found[0].kind == "never" else (), is_sure=is_sure)
     return found[0] if found and has_colon and found[0].verbs and found[0].clause is sentence.clauses[-1] else None
 
 
