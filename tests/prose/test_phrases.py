@@ -3,7 +3,7 @@ import tomli
 
 from fencelint.prose.mentions import TOPICS
 from fencelint.prose.reader.extract import Extractor
-from fencelint.prose.reader.language import language
+from fencelint.prose.reader.language import OF_A_RULE, language
 from fencelint.source.data import table
 from fencelint.source.text import Source
 from fencelint.syntax.markdown import parse_markdown
@@ -49,6 +49,13 @@ def test_frames_have_examples_and_name_only_types_that_exist(name):
     for frame in language(name).frames:
         assert frame.examples
         assert frame.needs.union(frame.unless, *frame.required) <= known, frame.name
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_frame_needs_a_cue(name):
+    cues = OF_A_RULE | {"WITHOUT"}
+    uncued = [frame.name for frame in language(name).frames if not any(each <= cues for each in frame.required)]
+    assert uncued == []
 
 
 def test_actions_name_only_types_topics_and_forms_that_exist():

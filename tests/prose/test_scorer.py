@@ -39,7 +39,7 @@ def test_stems(text, expected):
 
 
 def test_a_rule_that_no_frame_reads_is_a_note_with_no_fix():
-    text = "Subagents never stage, commit, or push."
+    text = "Bots never commit or push without approval."
     [rule], [finding] = rules_in(text), findings({"CLAUDE.md": text}, "prose")
     assert (rule.frame, rule.topics, rule.is_sure) == ("", ["commit"], False)
     assert (finding.level, finding.fix) == ("note", None)

@@ -1,15 +1,14 @@
 """A language's word lists and frames, and which languages a text may be in."""
 
 import re
-from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import filterfalse
-from operator import contains, or_
+from operator import contains
 from typing import NamedTuple
 
-from fencelint.prose.mentions import USUAL_PROGRAMS
 from fencelint.prose.reader.frames import Frame
-from fencelint.prose.reader.tokens import CUES, Types, mask, types
+from fencelint.prose.reader.tokens import CUES, Types, types
 from fencelint.source.data import table
 
 _TABLES = "prose/reader/languages"
@@ -19,17 +18,14 @@ _PIECE = re.compile(rf"[{LETTERS}]+\*?|[^\s'-]")
 _WITHOUT_ACCENTS = str.maketrans("áàâãéèêëíîïóôõúùûçñё", "aaaaeeeeiiiooouuucnе")
 _ONLY_WORDS = re.compile(r"[a-z |\n]*")
 _ACCENTED = re.compile("[à-ü]")
-_NEGATIONS = frozenset(("never", "not", "no", "t", "ne", "nao", "не"))
 CROSSES = frozenset("❌🚫⛔✗✘")
 _PUNCTUATION = ".,:;!?()[]*\"'"
 _SHORTEST_STEM = 2
 _ENOUGH_SIGNS = 3
 _REMEMBERED_WORDS = 50_000
 
-_IN_LITERALS = mask(types("PATH COMMAND NAME SECRET BRANCH OWN_SETTINGS"))
-_LITERAL_SIGNS = frozenset(("`", "/", "_", "env", "md", "json", "lock", "verify", "force", *USUAL_PROGRAMS))
-_ALWAYS = mask(types("WORD JOIN COLON"))
-_FORBIDS = mask(types(f"{CUES} TITLE"))
+OF_A_RULE = types(f"{CUES} TITLE GET ALONE PRESERVE HIDE SAME DUTY THROUGH HUMAN")
+"""Every frame needs a word of one of these types. "Without" alone is too common, and reads only beside one."""
 
 
 class Phrase(NamedTuple):
@@ -49,33 +45,18 @@ def folded(text: str) -> str:
     )
 
 
-def _most_telling(pieces: list[str]) -> str:
-    if _NEGATIONS.isdisjoint(pieces):
-        return max(reversed(pieces), key=len)
-    return next(filter(_NEGATIONS.__contains__, pieces))
-
-
 class WordList:
     """Phrases by type. A piece may be inflected by `endings`, and one that ends in `*` is a stem."""
 
-    def __init__(self, lists: dict[str, str], endings: dict[str, str] | None = None) -> None:
-        """Grammar has no `endings`."""
+    def __init__(self, lists: dict[str, str], endings: dict[str, str]) -> None:
         self._starting: dict[str, list[tuple[list[str], Types]]] = {}
-        self._telling: dict[str, int] = {}
-        self._set_phrases: dict[str, list[tuple[list[str], int]]] = {}
-        """Those of several pieces that are never inflected, by the most telling one."""
         self._known: set[str] = set()
         for key, listed in lists.items():
-            names, bits = types(key), mask(types(key))
+            names = types(key)
             # Splitting at spaces is several times faster, and serves for most lists.
             pieces_of = str.split if _ONLY_WORDS.fullmatch(listed) else _PIECE.findall
             for pieces in filter(None, map(pieces_of, folded(listed).split("|"))):
                 self._starting.setdefault(pieces[0], []).append((pieces[1:], names))
-                telling = _most_telling(pieces) if pieces[1:] else pieces[0]
-                if pieces[1:] and endings is None and "*" not in "".join(pieces):
-                    self._set_phrases.setdefault(telling, []).append((pieces, bits))
-                else:
-                    self._telling[telling] = self._telling.get(telling, 0) | bits
                 self._known.update(pieces)
         self._stems: dict[str, list[str]] = {}
         """By their first letters."""
@@ -83,7 +64,7 @@ class WordList:
             self._stems.setdefault(stem[:_SHORTEST_STEM], []).append(stem)
         self._endings: dict[str, list[tuple[str, str, str]]] = {}
         """By their last letter."""
-        for form, listed in (endings or {}).items():
+        for form, listed in endings.items():
             for ending, _, lemma_ending in (each.partition(">") for each in folded(listed).split()):
                 self._endings.setdefault(ending[-1:], []).append((ending, lemma_ending, form))
         self.readings = lru_cache(_REMEMBERED_WORDS)(self._readings)
@@ -109,17 +90,30 @@ class WordList:
             for rest, names in self._starting.get(lemma, ())
         ]
 
-    def hints(self, word: str) -> int:
-        """The types of the phrases whose most telling piece a word may be: a text without it has no such phrase."""
-        bits = 0
-        for lemma in self.readings(word):
-            bits |= self._telling.get(lemma, 0)
-        return bits
+    def phrases_of(self, wanted: Types) -> Iterator[list[str]]:
+        """The pieces of each phrase that has one of some types."""
+        for start, phrases in self._starting.items():
+            yield from ([start, *rest] for rest, names in phrases if not wanted.isdisjoint(names))
 
-    def phrase_hints(self, words: set[str]) -> int:
-        """The types of the set phrases that have all their pieces among some words."""
-        phrases = (each for word in self._set_phrases.keys() & words for each in self._set_phrases[word])
-        return reduce(or_, (bits for pieces, bits in phrases if words.issuperset(pieces)), 0)
+
+class Cues:
+    """The phrases without which a text forbids nothing. Looking for them is far faster than cutting it into tokens."""
+
+    def __init__(self, grammar: WordList) -> None:
+        self._by_longest: dict[str, list[list[str]]] = {}
+        stems = set()
+        for pieces in grammar.phrases_of(OF_A_RULE):
+            if stem := next((piece[:-1] for piece in pieces if piece[-1] == "*"), None):
+                stems.add(stem)
+            else:
+                self._by_longest.setdefault(max(pieces, key=len), []).append(pieces)
+        self._stems = tuple(stems)
+
+    def are_among(self, words: set[str]) -> bool:
+        phrases = (each for word in self._by_longest.keys() & words for each in self._by_longest[word])
+        if any(map(words.issuperset, phrases)) or not CROSSES.isdisjoint(words):
+            return True
+        return bool(self._stems) and any(word.startswith(self._stems) for word in words)
 
 
 class Language:
@@ -130,35 +124,15 @@ class Language:
         self.is_latin: bool = data.get("latin", True)
         self.frames = [Frame(**frame) for frame in data["frame"]]
         self.words = WordList(data["words"], data.get("endings", {}))
-        self._grammar = WordList(data["grammar"])
+        self._grammar = WordList(data["grammar"], {})
         self._borrowed = [] if name == "en" else [language("en").words]
-        self._needs = [[mask(each) for each in (*frame.required, frame.needs) if each] for frame in self.frames]
-        self._needed_bits = reduce(or_, (cue for needs in self._needs for cue in needs))
-        self._fits = lru_cache(_REMEMBERED_WORDS)(self._fits_a_frame)
-        self._hints = lru_cache(_REMEMBERED_WORDS)(self._hints_of)
+        self.cues = Cues(self._grammar)
         self._phrases = lru_cache(_REMEMBERED_WORDS)(self._phrases_of)
         self._pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces_of)
 
-    def _hints_of(self, word: str) -> int:
-        if word in CROSSES:
-            return mask(types("CROSS"))
-        bits = _IN_LITERALS if word in _LITERAL_SIGNS else 0
-        for each in (self._grammar, self.words, *self._borrowed):
-            bits |= each.hints(word)
-        return bits
-
-    def hints(self, text: str) -> int:
-        """A mask of every type that a text could hold, found far faster than its tokens."""
-        words = words_of(text)
-        return reduce(or_, filter(None, map(self._hints, words)), _ALWAYS | self._grammar.phrase_hints(words))
-
-    def may_hold_rule(self, text: str) -> bool:
-        """A quick look for a word that can forbid, or for the types that some frame needs."""
-        hints = self.hints(text)
-        return bool(hints & _FORBIDS) or self._fits(hints & self._needed_bits)
-
-    def _fits_a_frame(self, hints: int) -> bool:
-        return any(all(map(hints.__and__, needs)) for needs in self._needs)
+    def known_among(self, words: set[str]) -> int:
+        """The letters of those words that its lists hold."""
+        return sum(map(len, filter(self._pieces, words)))
 
     def _phrases_of(self, word: str) -> tuple[Types, dict[str, list[Phrase]]]:
         """A word's own types, and the longer phrases that start with it, by their second piece."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
 
-from fencelint.prose.reader.language import Language, languages_of
+from fencelint.prose.reader.language import Language, languages_of, words_of
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.tokenize import Tokenizer, clauses
 from fencelint.prose.reader.tokens import Tokens
@@ -38,7 +38,8 @@ class Parser:
 
     def is_cued(self, text: str) -> bool:
         if text not in self._cued:
-            self._cued[text] = any(each.may_hold_rule(text) for each in self._possible(text))
+            words = words_of(text)
+            self._cued[text] = any(each.cues.are_among(words) for each in self._possible(text))
         return self._cued[text]
 
     def parse(self, text: str) -> Sentence:
@@ -62,9 +63,12 @@ class Parser:
         return self._latin if text.isascii() else self._languages
 
     def _likely(self, text: str) -> list[Language]:
-        """Of a file's languages, the two that know the most kinds of word in a text."""
+        """Of a file's languages, the two that know the most words of a text."""
         possible = self._possible(text)
-        return sorted(possible, key=lambda each: -each.hints(text).bit_count())[:2] if possible[2:] else possible
+        if len(possible) <= 2:
+            return possible
+        words = words_of(text)
+        return sorted(possible, key=lambda each: -each.known_among(words))[:2]
 
 
 def _unknown_letters(tokens: Tokens) -> int:

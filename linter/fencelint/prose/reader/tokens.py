@@ -15,15 +15,6 @@ def types(names: str) -> Types:
     return frozenset(names.replace("|", " ").split())
 
 
-_BITS: dict[str, int] = {}
-
-
-@cache
-def mask(names: Types) -> int:
-    """The types as bits."""
-    return sum(_BITS.setdefault(name, 1 << len(_BITS)) for name in names)
-
-
 class Token(NamedTuple):
     text: str
     """As written, with the space that follows it."""
