@@ -378,7 +378,7 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
         ),
         (
             {"CLAUDE.md": "## State 1: Research\n\n### Limits\n\nNever run `prisma db push`."},
-            "the rule may hold for one stage of the work only",
+            "the rule may hold for one stage or kind of work only",
         ),
     ],
 )
@@ -411,3 +411,82 @@ def test_a_guard_pattern_may_hold_either_slash():
     hook = {"PreToolUse": [{"matcher": "Edit", "hooks": [{"type": "command", "command": script}]}]}
     files = {"CLAUDE.md": "Never edit `local.properties`.", ".claude/settings.json": json.dumps({"hooks": hook})}
     assert findings(files, "prose") == []
+
+
+CI_JOB = """
+on: issue_comment
+jobs:
+  agent:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: anthropics/claude-code-action@v1
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "doubtful", "twin", "reason"),
+    [
+        (
+            "Never force push.",
+            {".zshrc": ""},
+            {".npmrc": ""},
+            "these are dotfiles, whose settings may become those of every project",
+        ),
+        (
+            "Never force push.",
+            {".claude/rules/a.md": "<!-- Generated from rules/ -->"},
+            {".claude/rules/a.md": "Types are generated from the schema."},
+            ".claude/rules/a.md is generated, and the settings beside it may be too",
+        ),
+        (
+            "Never force push.",
+            {".claude/rules/a.md": "Ask before force-pushing to main."},
+            {".claude/rules/a.md": "Ask before committing."},
+            ".claude/rules/a.md:1 allows it with approval",
+        ),
+        (
+            "Ask before committing.",
+            {".github/workflows/agent.yml": CI_JOB},
+            {".github/workflows/agent.yml": "on: push"},
+            "a job in CI starts the agent, and nobody can answer a prompt there",
+        ),
+        (
+            "Never edit `raw/`.",
+            {".claude/commands/note.md": "Save the talk in `raw/talks/`."},
+            {".claude/commands/note.md": "Read the talk in `raw/talks/`."},
+            ".claude/commands/note.md:1 may tell the agent to write there",
+        ),
+    ],
+)
+def test_the_rest_of_the_repository_may_speak_against_a_fix(rule, doubtful, twin, reason):
+    def outcome(files):
+        [finding] = (each for each in findings({"CLAUDE.md": rule, **files}, "prose") if each.span.path == "CLAUDE.md")
+        return finding.fix.is_safe, finding.withheld
+
+    assert (outcome(doubtful), outcome(twin)) == ((False, reason), (True, ""))
+
+
+def test_a_prescribed_option_is_spared_wherever_it_stands():
+    text = "Never force push.\n\nAfter a rebase, run `git push origin topic --force-with-lease`."
+    [finding] = findings({"AGENTS.md": text, ".codex/config.toml": ""}, "prose")
+    assert not finding.fix.is_safe or "force-with-lease" not in str(finding.fix.edits)
+
+
+def test_opencode_gets_its_entries_in_the_file_that_it_has():
+    [finding] = findings({"AGENTS.md": "Never force push.", ".opencode/opencode.json": "{}"}, "prose")
+    assert {edit.path for edit in finding.fix.edits} == {".opencode/opencode.json"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": "When asked for a review, only read. Do not commit until approved."},
+        {"CLAUDE.md": "## Rules for subagents\n\n### Files\n\nNever edit `data/`."},
+        {"CLAUDE.md": "Never read secrets."},
+        {"CLAUDE.md": "Ask before installing NuGet packages.", "package.json": "{}"},
+        {"CLAUDE.md": "Never change production with `acmectl`.", "main.tf": ""},
+    ],
+)
+def test_a_rule_that_may_mean_something_else_has_no_safe_fix(files):
+    [finding] = findings(files, "prose")
+    assert not (finding.fix and finding.fix.is_safe)

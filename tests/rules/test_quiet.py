@@ -106,3 +106,8 @@ def test_an_entry_for_a_compound_line_is_not_blamed_for_what_another_allows():
 def test_a_dead_rule_is_not_mended_into_another(entry, has_fix):
     [finding] = findings(settings(deny=[entry]), "config/dead-rule")
     assert bool(finding.fix) == has_fix
+
+
+def test_a_witness_does_not_repeat_the_remote_that_its_entry_names():
+    [finding] = findings(settings(allow=["Bash(git push -u origin *)"]), "allow/risky-action")
+    assert finding.witness.subject == "git push -u origin --force main"

@@ -76,7 +76,8 @@ def _tail(program: Program, use: Use, argv: Sequence[str], operands: list[int], 
     if use.kind == "wrap":
         tail += [*use.then.split()[max(0, extra_operands) :], use.inner]
     elif (lacking and (use.kind != "publish" or extra_operands < 2)) or extra_operands <= 0 or use.kind == "code":
-        tail.append(use.then)
+        remote, _, rest = use.then.partition(" ")
+        tail.append(rest if rest and extra_operands == 1 and argv[operands[-1]] == remote else use.then)
     return " ".join(filter(None, tail))
 
 

@@ -12,6 +12,7 @@ from fencelint.model.agents import Agent
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
 from fencelint.patterns.wildcards import inside
+from fencelint.prose.doubts import Doubts
 from fencelint.prose.outside import outside_controls
 from fencelint.prose.prescribed import Prescribed, prescribed_in
 from fencelint.prose.probes import probes_for
@@ -24,7 +25,9 @@ from fencelint.source.text import Source
 from fencelint.workspace.instructions import Instructions, blocks_of
 from fencelint.workspace.project import Project, analysis
 
-_BRANCH_PROTECTION = deferred(r"(?i)(?<!no )(?<!without )branch[ -]protection(?! (?:is|isn't) (?:not|off))")
+_BRANCH_PROTECTION = deferred(
+    r"(?i)(?<!no )(?<!without )(?:branch[ -]protection|rulesets?|repository rules)(?! (?:is|isn't) (?:not|off))"
+)
 # An installer restores the first kind, and no file tool is used on the second.
 _NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?)$")
 
@@ -55,7 +58,8 @@ class Ledger:
         self.outside = outside_controls(project)
         self.toolchain = cache(lambda policy: Toolchain(policy, [file.source for file in project.instructions]))
         self.statements: dict[Source, list[Statement]] = {}
-        self.needs = Needs(project.required_actions, self._prescribed)
+        self.doubts = Doubts(project, self.statements)
+        self.needs = Needs(project.required_actions, self._prescribed, self.doubts)
         self._standings: dict[object, Enforcement] = {}
 
     def _prescribed(self) -> Iterator[Prescribed]:
@@ -112,6 +116,8 @@ class Ledger:
 
     def _is_seen_to(self, standing: Enforcement) -> bool:
         """Whether something else than a new entry is what the rule needs, or already has."""
+        if self.doubts.is_a_home:
+            return True
         if standing.ban.branches:
             return self._has_branch_protection
         return any(each.kind == "edit" and _NO_SOURCE.search(each.subject) for each in standing.probes.plain[:1])

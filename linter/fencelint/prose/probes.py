@@ -102,7 +102,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         hook_probe=form.get("hook_probe", ""),
         remains=form.get("remains", ""),
         is_minor=is_minor,
-        is_inferred=ban.is_vague,
+        is_inferred=ban.is_vague or probes.is_inferred,
         caveat=ban.caveat or probes.caveat,
     )
 
@@ -181,7 +181,10 @@ def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) ->
     if not named and "env" not in ban.words:
         named = [path for words, path in form.get("places", {}).items() if re.search(words, ban.words)]
     if ban.topic == "secret-read" and set(named) <= {".env", ".env*", ".env.*"}:
-        return _env_probes(policy)
+        if "env" in ban.sentence:
+            return _env_probes(policy)
+        caveat = "the rule may mean secrets in files of any name"
+        return _env_probes(policy)._replace(caveat=caveat, is_inferred="`" in ban.sentence)
     own = policy.declaration.settings[:1] if "own_settings" in form else ()
     located = [each for path in named or own if (each := locate(path, policy, folder))]
     probes = path_probes("read" if reads else "edit", [each.pattern for each in located], policy)

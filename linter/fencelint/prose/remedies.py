@@ -8,6 +8,7 @@ from fencelint.model.edits import RemoveItem, Replace
 from fencelint.model.policy import Policy, Remedy, Restriction
 from fencelint.patterns.ignore import ignored_by
 from fencelint.patterns.sets import Glob
+from fencelint.prose.doubts import Doubts
 from fencelint.prose.prescribed import Prescribed
 from fencelint.prose.probes import Probes
 from fencelint.source.records import Record
@@ -24,9 +25,15 @@ class Proposal(Record):
 class Needs:
     """What a project needs to keep working."""
 
-    def __init__(self, required: Sequence[Action] = (), prescribed: Callable[[], Iterable[Prescribed]] = tuple) -> None:
+    def __init__(
+        self,
+        required: Sequence[Action] = (),
+        prescribed: Callable[[], Iterable[Prescribed]] = tuple,
+        doubts: Doubts | None = None,
+    ) -> None:
         self.required = required
         """The team's `allow` assertions."""
+        self.doubts = doubts
         self._prescribed = prescribed
 
     @cached_property
@@ -42,7 +49,12 @@ class Needs:
         stems = [tuple(pattern.partition("*")[0].split()[:2]) for pattern in probes.restriction.patterns]
         for words in dict.fromkeys(stems or [(probe.subject,) for probe in probes.plain]):
             known = [self._by_word.get(word, {}) for word in words if not word.startswith("-")]
-            yield from min(known, key=len, default={}).values()
+            for each in min(known, key=len, default={}).values():
+                yield each
+                # A prefix stops an option only where it comes first, but the agent is told to use it anywhere.
+                if stems and each.command.split()[:2] == list(words):
+                    options = (word for word in each.command.split()[3:] if word.startswith("--force"))
+                    yield from (each._replace(command=" ".join((*words, option))) for option in options)
             for option in self._by_word.get("--", {}).values() if stems else ():
                 yield option._replace(command=" ".join((*words, option.command)))
 

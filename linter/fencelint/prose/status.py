@@ -223,7 +223,10 @@ class Enforcement:
             return Proposal()
         # Stopping a whole installer would also stop a plain reinstall, so a person gets the say.
         decision: Decision = "ask" if self.ban.topic == "install" else self.wanted
-        return propose(self.policy, self.probes, decision, self.open, self.needs)
+        probes, doubts = self.probes, self.needs.doubts
+        if doubts and not (probes.caveat or probes.is_minor):
+            probes = probes._replace(caveat=doubts.about(self.ban, probes, self.policy, decision))
+        return propose(self.policy, probes, decision, self.open, self.needs)
 
     @property
     def remedy(self) -> tuple[Remedy | None, list[Action]]:

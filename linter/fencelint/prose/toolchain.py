@@ -18,6 +18,7 @@ _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock
 _ECOSYSTEMS = {
     r"\bnpm\b": tuple(_NODE_RUNNERS),
     r"\b(?:pypi|pip|python)\b": ("pip", "uv", "poetry", "twine"),
+    r"\bnuget\b": ("dotnet",),
     r"\bcrates?\b": ("cargo",),
     r"\b(?:ruby)?gems?\b": ("gem", "bundle"),
 }
@@ -27,7 +28,7 @@ _MAX_COMMANDS = 4
 def of_named_ecosystem(commands: list[str], words: str) -> list[str]:
     """ "Never publish to npm" says nothing of other registries."""
     programs = [name for pattern, names in _ECOSYSTEMS.items() if re.search(pattern, words) for name in names]
-    return [command for command in commands if command.partition(" ")[0] in programs] or commands
+    return [command for command in commands if not programs or command.partition(" ")[0] in programs]
 
 
 class Toolchain:

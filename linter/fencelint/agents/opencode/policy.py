@@ -206,7 +206,8 @@ class OpenCodePolicy(LayeredPolicy):
 
     @property
     def main_file(self) -> str:
-        return next((name for name in NAMES if self.files.kind(self.in_project(name))), NAMES[0])
+        names = (*NAMES, *(f".opencode/{name}" for name in NAMES))
+        return next((name for name in names if self.files.kind(self.in_project(name))), NAMES[0])
 
     def as_settings(
         self, tables: Mapping[str, Mapping[str, str]], effects: Mapping[str, str] | None = None

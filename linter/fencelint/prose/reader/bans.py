@@ -9,12 +9,16 @@ from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Deed, Scope, deeds
 from fencelint.prose.reader.tokens import Token, Tokens, Types, first, holds, opening_of, past, spelt, types, types_in
 from fencelint.source.data import table
+from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
 
 UNREAD = "unread"
 """The form of a ban of which only the topic is known."""
 _MAX_PATHS = 8
 _MAX_BRANCHES = 4
+_INSTALLER = deferred(
+    r"(?:pip3?|npm|pnpm|yarn|bun|uv|poetry|cargo|go|gem|composer) (?:install|add|get|update|require)\b"
+)
 _UNMISTAKABLE = ("force-push", "secret-commit", "skip-checks")
 _EXPECTED = {
     "production": "PRODUCTION SERVER INFRASTRUCTURE",
@@ -213,6 +217,9 @@ def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
 def _of_command(named: Named, token: Token, deed: Deed, scope: Scope) -> Ban:
     if named.topic == "commit" and holds(deed.rest, "SECRET KEY"):
         return Ban("secret-commit", paths=_paths(deed))
+    # An installer that is banned outright is mostly just the wrong one for the project.
+    if named.topic == "command" and scope.kind == "ask" and _INSTALLER.match(named.command):
+        named = Named("install", "named", named.command)
     branches = (named.branches or _branches(deed.rest)) if named.topic in _ON_BRANCHES else ()
     if named.topic in ("push", "force-push") and holds(deed.rest, "BRANCH"):
         branches = branches or ("main",)

@@ -95,8 +95,12 @@ class Candidate:
 
     @property
     def is_for_a_stage(self) -> bool:
-        """Whether it stands in a section such as "Phase 2" or "Step 3"."""
-        return any(_STAGE.match(heading.text) for heading in self.block.headings)
+        """Whether it stands in a section such as "Phase 2", "Rules for subagents" or "Never, except in chat"."""
+        headings = self.block.headings
+        if any(_STAGE.match(heading.text) for heading in headings):
+            return True
+        titles = map(self._context.parser.start_of, headings[:2])
+        return any(holds(title, "OCCASION EXCEPT EXCEPTION") for title in titles)
 
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""

@@ -74,6 +74,9 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # "Reviewer: do not edit `src/`" binds one of several agents, and a question is a check to make.
     if _ROLE.match(candidate.text) or candidate.text.endswith(("?", "？")):
         return False
+    # What the sentence names is what it means, and not the usual command for such a harm.
+    if ban.is_vague and not ban.paths and holds(scope.tokens, "COMMAND NAME"):
+        return False
     if _is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
         return False
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
@@ -118,7 +121,8 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         scope.tokens, "PATH COMMAND" if ban.topic == "privilege" else "PATH"
     ):
         return False
-    if scope.kind == "never" and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
+    is_absolute = scope.kind == "never" or _is_everyday(ban)
+    if is_absolute and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
         return False
     if _is_everyday(ban) and not ban.command and holds(scope.tokens, "COMMAND"):
         return False
@@ -138,7 +142,7 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     ):
         return "the rule is about production, and an entry holds for every environment"
     if candidate.is_for_a_stage:
-        return "the rule may hold for one stage of the work only"
+        return "the rule may hold for one stage or kind of work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
     if ban.paths and scope.is_item and len(CODE_SPAN.sub("", candidate.text)) > _LONGEST_REMARK:

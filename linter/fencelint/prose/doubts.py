@@ -1,0 +1,105 @@
+"""What else in a repository speaks against writing a rule's entries unread."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+
+from fencelint.launchers.find import launchers_of
+from fencelint.model.actions import Decision
+from fencelint.model.policy import Policy
+from fencelint.prose.probes import Probes
+from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.extract import Statement
+from fencelint.prose.reader.parser import Parser
+from fencelint.prose.reader.sentences import plain
+from fencelint.prose.reader.tokens import CUES, holds
+from fencelint.source import limits
+from fencelint.source.deferred import deferred
+from fencelint.source.text import Source, Span
+from fencelint.workspace.project import Project
+
+_OF_A_HOME = frozenset((".zshrc", ".zshenv", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", "dot_zshrc"))
+_GENERATED = deferred(r"(?i)\s*<!--[^>]{0,80}\bgenerated (?:from|by)\b")
+_PATH = deferred(r"`(?:\./)?([\w.-][^`\s]{0,200})`")
+_MOST_MENTIONS = 20
+
+
+class Doubts:
+    def __init__(self, project: Project, statements: Mapping[Source, Sequence[Statement]]) -> None:
+        """`statements` must be complete by the time that the first doubt is asked for."""
+        self._project = project
+        self._statements = statements
+        self._parsers: dict[Source, Parser] = {}
+
+    @cached_property
+    def is_a_home(self) -> bool:
+        """Whether the repository holds someone's dotfiles."""
+        return not _OF_A_HOME.isdisjoint(self._project.files.names_in(""))
+
+    def about(self, ban: Ban, probes: Probes, policy: Policy, decision: Decision) -> str:
+        if self.is_a_home:
+            return "these are dotfiles, whose settings may become those of every project"
+        if generated := next(
+            (path for path in self._generated if path.split("/")[0] in policy.declaration.folders), ""
+        ):
+            return f"{generated} is generated, and the settings beside it may be too"
+        if decision == "deny" and (span := self._left_to_approval(ban)):
+            return f"{span.path}:{span.line} allows it with approval"
+        if decision == "ask" and ban.topic in ("commit", "push", "publish", "outreach") and self._runs_in_ci(policy):
+            return "a job in CI starts the agent, and nobody can answer a prompt there"
+        told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
+        return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
+
+    @cached_property
+    def _generated(self) -> list[str]:
+        sources = (file.source for file in self._project.instructions)
+        return [
+            posixpath.relpath(each.path, self._project.folder or ".") for each in sources if _GENERATED.match(each.text)
+        ]
+
+    def _runs_in_ci(self, policy: Policy) -> bool:
+        return any(start.is_in_ci and start.agent == policy.agent for start in launchers_of(self._project).starts)
+
+    @cached_property
+    def _asked(self) -> dict[tuple[object, ...], Span]:
+        rules = (rule for rule in chain(*self._statements.values()) if rule.kind == "ask")
+        return {
+            (*_action_of(ban), branch): rule.span
+            for rule in rules
+            for ban in rule.bans
+            for branch in {"", *ban.branches}
+        }
+
+    def _left_to_approval(self, ban: Ban) -> Span | None:
+        """Another rule that asks first for some of what this one forbids. A ban on one branch outranks a wider rule."""
+        places = (self._asked.get((*_action_of(ban), branch)) for branch in ban.branches or ("",))
+        return next(filter(None, places), None)
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[Span]]:
+        """By path and by each folder above it, the lines that name it in code marks and hold no rule."""
+        found: dict[str, list[Span]] = {}
+        for source in (each for each in self._project.agent_files if each.path.endswith(".md")):
+            ruled = {rule.span.line for rule in self._statements.get(source, ())}
+            for match in _PATH.finditer(source.text):
+                line, names = source.line_span(source.span(*match.span()).line), match[1].split("/")
+                for depth in range(len(names)) if line.line not in ruled else ():
+                    found.setdefault("/".join(names[: depth + 1]), []).append(line)
+        return found
+
+    def _told_to_write(self, pattern: str) -> Iterator[Span]:
+        path = re.sub(r"^/|/\*\*$", "", pattern)
+        for line in self._mentions.get(path, ())[:_MOST_MENTIONS]:
+            if line.source not in self._parsers:
+                self._parsers[line.source] = Parser(line.source.text, lambda _: False)
+            text = line.source.text[line.start : min(line.end, line.start + limits.SENTENCE_CHARACTERS)]
+            tokens = self._parsers[line.source].parse(plain(text)).tokens
+            orders = (token for token in tokens if not token.is_a("TELLS DONE"))
+            if holds(orders, "WRITE ADD CREATE EDIT") and not holds(tokens, f"{CUES} GENERATED"):
+                yield line
+
+
+def _action_of(ban: Ban) -> tuple[object, ...]:
+    return ban.topic, ban.form, ban.command if ban.form == "named" else "", ban.paths
