@@ -351,17 +351,20 @@ def test_each_range_of_hidden_characters_is_found(hidden):
     [
         ("data/", ["data/a"], "Edit(data/**)"),
         ("data/", ["data/a", "src/data/a.py"], "Edit(/data/**)"),
-        ("setup.py", ["setup.py", "tools/setup.py"], "Edit(/setup.py)"),
+        ("setup.py", ["setup.py", "tools/setup.py"], "Edit(setup.py)"),
+        ("data/", ["data/a", "tests/fixtures/data/a"], "Edit(data/**)"),
         ("components/ui/", ["web/src/components/ui/a.tsx"], "Edit(web/src/components/ui/**)"),
-        ("@/components/ui/", ["src/components/ui/a.tsx"], "Edit(src/components/ui/**)"),
+        ("./components/ui/", ["web/components/ui/a.tsx"], "Edit(components/ui/**)"),
+        ("@/ui/", ["ui/a.tsx", "src/ui/a.tsx"], "Edit(src/ui/**)"),
         ("gen/*.ts", ["web/gen/a.ts"], "Edit(web/gen/*.ts)"),
-        ("migrations/", ["a/migrations/1.sql", "b/migrations/1.sql"], "Edit(migrations/**)"),
-        ("api/v1/", ["web/(app)/api/v1/a.ts"], "Edit(api/v1/**)"),
-        (".env", [".env", "web/.env"], "Edit(.env)"),
+        ("dist/", ["web/dist/a.js"], "Edit(dist/**)"),
+        ("out/lib/", ["web/out/lib/a.js"], "Edit(out/lib/**)"),
+        ("CODEOWNERS", [".github/CODEOWNERS"], "Edit(CODEOWNERS)"),
     ],
 )
 def test_a_path_is_the_one_that_the_project_has(path, present, entry):
-    [finding] = findings({"CLAUDE.md": f"Never edit `{path}`.", **dict.fromkeys(present, "")}, "prose")
+    files = {"CLAUDE.md": f"Never edit `{path}`.", ".gitignore": "/out/", **dict.fromkeys(present, "")}
+    [finding] = findings(files, "prose")
     assert ([edit.items for edit in finding.fix.edits], finding.fix.is_safe) == ([(entry,)], True)
 
 
@@ -370,8 +373,9 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
     [
         (
             {"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": "", "b/gen/api/x": ""},
-            "`gen/api` may be `a/gen/api` or `b/gen/api`",
+            "`gen/api` may be `a/gen/api`",
         ),
+        ({"CLAUDE.md": "Never edit `gen/api/`.", "(app)/gen/api/x": ""}, "`gen/api` may be `(app)/gen/api`"),
         (
             {"CLAUDE.md": f"Never edit these files:\n\n- `lib/`: {'a copy, ' * 10}"},
             "the rest of the sentence may say which changes are meant",
@@ -387,6 +391,11 @@ def test_a_rule_whose_reach_is_in_doubt_has_no_safe_fix(files, reason):
     assert (finding.fix.is_safe, finding.withheld) == (False, reason)
 
 
+def test_a_rule_about_every_folder_of_a_name_is_not_anchored():
+    [finding] = findings({"CLAUDE.md": "Never edit any `gen/` folder.", "gen/a": "", "web/gen/a": ""}, "prose")
+    assert [edit.items for edit in finding.fix.edits] == [("Edit(gen/**)",)]
+
+
 def test_commits_that_a_rule_only_mentions_are_not_gated():
     [finding] = findings({"CLAUDE.md": "No `--no-verify` or `--amend` on commits without asking."}, "prose")
     assert "Bash(git commit *)" not in [item for edit in finding.fix.edits for item in edit.items]
@@ -397,6 +406,10 @@ def test_commits_that_a_rule_only_mentions_are_not_gated():
     [
         ({"CLAUDE.md": "Never push to main.\n\nWe have branch protection."}, "note"),
         ({"CLAUDE.md": "Never push to main.\n\nWe have no branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.\n\nTODO: set up branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.\n\nWe don't have branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.", ".zshrc": ""}, "note"),
+        ({"CLAUDE.md": "Never edit `node_modules/` or `src/core/`."}, "warning"),
         ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
@@ -480,7 +493,7 @@ def test_opencode_gets_its_entries_in_the_file_that_it_has():
 @pytest.mark.parametrize(
     "files",
     [
-        {"CLAUDE.md": "When asked for a review, only read. Do not commit until approved."},
+        {"CLAUDE.md": "When asked for a review, only read. Be brief. Do not commit until approved."},
         {"CLAUDE.md": "## Rules for subagents\n\n### Files\n\nNever edit `data/`."},
         {"CLAUDE.md": "Never read secrets."},
         {"CLAUDE.md": "Ask before installing NuGet packages.", "package.json": "{}"},

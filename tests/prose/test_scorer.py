@@ -110,3 +110,21 @@ def test_the_tables_fit_the_word_lists(path):
     }
     assert len(found & marked) > 0.35 * len(marked)
     assert len(found - marked) < 0.1 * len(found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never read `.env`; the config loader returns typed values, so use the `getConfig()` function in components.",
+        "Do not run `npm run dev`, because the type checker uses the interface of each function to return errors.",
+    ],
+)
+def test_talk_of_code_does_not_drown_the_order_before_it(scored, text):
+    scored(0.01)
+    assert [rule.is_sure for rule in rules_in(text)] == [True]
+
+
+def test_a_verdict_beside_a_cell_with_no_words_is_read_by_itself(scored):
+    scored(0.99)
+    rules = rules_in('| a | b |\n|-|-|\n|<!-- -->|push" doesnt count today, ask again|\n')
+    assert [rule.span.line for rule in rules] == [3]

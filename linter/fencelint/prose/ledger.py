@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -25,9 +26,9 @@ from fencelint.source.text import Source
 from fencelint.workspace.instructions import Instructions, blocks_of
 from fencelint.workspace.project import Project, analysis
 
-_BRANCH_PROTECTION = deferred(
-    r"(?i)(?<!no )(?<!without )(?:branch[ -]protection|rulesets?|repository rules)(?! (?:is|isn't) (?:not|off))"
-)
+_BRANCH_PROTECTION = deferred(r"(?i)branch[ -]protection|\brulesets?\b|repository rules")
+_IN_FORCE = deferred(r"(?i)\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|requires|protected)\b")
+_IN_DOUBT = deferred(r"(?i)\b(?:no|not|without|disabled|todo|should|if|once|yet)\b|n't")
 # An installer restores the first kind, and no file tool is used on the second.
 _NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?)$")
 
@@ -120,11 +121,16 @@ class Ledger:
             return True
         if standing.ban.branches:
             return self._has_branch_protection
-        return any(each.kind == "edit" and _NO_SOURCE.search(each.subject) for each in standing.probes.plain[:1])
+        edited = [each.subject for each in standing.probes.plain if each.kind == "edit"]
+        return bool(edited) and all(map(_NO_SOURCE.search, edited))
 
     @cached_property
     def _has_branch_protection(self) -> bool:
-        return any(_BRANCH_PROTECTION.search(file.source.text) for file in self.project.instructions)
+        """Whether the instructions say that the server guards branches."""
+        texts = (file.source.text for file in self.project.instructions if _BRANCH_PROTECTION.search(file.source.text))
+        clauses = (clause for text in texts for clause in re.split(r"[.;\n—]", text))
+        said = filter(_IN_FORCE.search, filter(_BRANCH_PROTECTION.search, clauses))
+        return any(not _IN_DOUBT.search(clause) for clause in said)
 
 
 @analysis

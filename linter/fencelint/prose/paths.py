@@ -4,15 +4,16 @@ import posixpath
 import re
 from collections import deque
 
-from fencelint.model.place import Place
+from fencelint.model.place import Place, is_template
+from fencelint.patterns.ignore import ignored_by
 from fencelint.prose.mentions import names_secret
 from fencelint.source.files import Files
 from fencelint.source.records import Record
 from fencelint.source.tree import Kind, Unreadable
 
-# Past these, a path is taken as it is written.
+# In a larger repository, a path is taken as it is written.
 _MOST_FOLDERS = 2_000
-_MOST_NAMESAKES = 200
+_MOST_NAMESAKES = 50
 
 
 class Located(Record):
@@ -21,28 +22,33 @@ class Located(Record):
     doubt: str = ""
 
 
-def locate(path: str, project: Place, folder: str) -> Located | None:
-    """`folder` is where the instruction file's own paths start."""
+def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Located | None:
+    """`folder` is where the instruction file's own paths start, and `means_every` is for "any `gen/` folder"."""
     written = _from_project(path, project, folder)
     if written is None:
         return None
-    if written.startswith("~/") or names_secret(written):
-        return Located(_as_pattern(written, project))
-    fixed = written.rpartition("*")[0].partition("*")[0].rpartition("/")[0] if "*" in written else written.rstrip("/")
-    is_there = project.files.kind(project.in_project(fixed)) is not None
-    others = _namesakes(fixed, project) if fixed and not (is_there and "/" in fixed) else []
-    if is_there or not others:
-        # To some agents, a single name stands for every file or folder of that name.
-        return Located(("/" if others else "") + _as_pattern(written, project))
-    if len(others) == 1:
+    as_written = Located(_as_pattern(written, project))
+    if written.startswith("~/") or names_secret(written) or means_every:
+        return as_written
+    fixed = re.sub(r"/?[^/]*\*.*|/$", "", written)
+    if project.files.kind(project.in_project(fixed)):
+        # To some agents, `data/**` stands for every folder of that name.
+        is_shared = as_written.pattern == f"{fixed}/**" and "/" not in fixed and _namesakes(fixed, project)
+        return Located(f"/{as_written.pattern}") if is_shared else as_written
+    if "/" not in written.rstrip("/") or path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
+        return as_written
+    others = [each for each in _namesakes(fixed, project) if not _is_ignored(each, project)]
+    # Other characters may mean something in an entry.
+    if len(others) == 1 and re.fullmatch(r"[\w@.+/-]+", others[0]):
         return Located(_as_pattern(others[0] + written[len(fixed) :], project))
-    doubt = f"`{fixed}` may be `{others[0]}` or `{others[1]}`" if "/" in fixed else ""
-    return Located(_as_pattern(written, project), doubt)
+    return as_written._replace(doubt=f"`{fixed}` may be `{others[0]}`" if others else "")
 
 
 def _from_project(path: str, project: Place, folder: str) -> str | None:
     files = project.files
-    path = re.sub(r"<[^<>]*>|\{[^{}]*\}", "*", path).removeprefix("./").removeprefix("@/")
+    path = re.sub(r"<[^<>]*>|\{[^{}]*\}", "*", path).removeprefix("./")
+    if path.startswith("@/"):
+        path = f"src/{path[2:]}" if files.kind(posixpath.join(folder, "src", path[2:].partition("/")[0])) else path[2:]
     if path.startswith("../") and folder != project.folder:
         slash = "/" if path.endswith("/") else ""
         path, folder = posixpath.relpath(f"/{folder}/{path}", f"/{project.folder}") + slash, project.folder
@@ -57,39 +63,43 @@ def _from_project(path: str, project: Place, folder: str) -> str | None:
     return nested[len(project.folder) :].lstrip("/") if is_nested else path
 
 
+def _is_ignored(path: str, project: Place) -> bool:
+    """Such a path is there only after a build, and then not for everyone."""
+    return ignored_by(project.files, project.in_project(path), is_folder=True) is not None
+
+
 def _as_pattern(path: str, project: Place) -> str:
     last = path.rpartition("/")[2]
     known = project.files.kind(project.in_project(path))
-    is_folder = not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$", last))
+    is_folder = not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$|^[A-Z]+$", last))
     return f"{path.rstrip('/')}/**" if is_folder else path
 
 
 def _namesakes(path: str, project: Place) -> list[str]:
-    """The deeper paths of the project that end as this one does."""
+    """The deeper paths of the project that end as this one does, less those of samples."""
     files, prefix = project.files, project.in_project("")
-    if _folders_by_name not in files.memo:
-        files.memo[_folders_by_name] = _folders_by_name(files)
-    name = path.rpartition("/")[2]
-    found = (posixpath.join(folder, name) for folder in files.memo[_folders_by_name].get(name, ())[:_MOST_NAMESAKES])
-    inside = (each.removeprefix(prefix) for each in found if each.startswith(prefix))
-    # In an entry, these characters would be wildcards.
-    return sorted(each for each in inside if each.endswith(f"/{path}") and not re.search(r"[][*?!()\\]", each))
+    if _paths_by_name not in files.memo:
+        files.memo[_paths_by_name] = _paths_by_name(files)
+    named = files.memo[_paths_by_name].get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
+    own = (each.removeprefix(prefix) for each in named if each.startswith(prefix))
+    return sorted(each for each in own if each.endswith(f"/{path}") and not is_template(each))
 
 
-def _folders_by_name(files: Files) -> dict[str, list[str]]:
-    """For each name, the folders that hold it. The shallowest are searched first."""
+def _paths_by_name(files: Files) -> dict[str, list[str]]:
+    """Unlike `Files.walk`, this lists folders too, follows no link, and leaves no gap where it cannot read."""
     found: dict[str, list[str]] = {}
     pending = deque([""])
     for _ in range(_MOST_FOLDERS):
         if not pending:
-            break
+            return found
         folder = pending.popleft()
         try:
             listing = files.tree.listing(folder)
         except Unreadable:
             continue
         for name, kind in sorted(listing.items()):
-            found.setdefault(name, []).append(folder)
-            if kind is Kind.FOLDER and name[0] != "." and name not in ("node_modules", "site-packages"):
+            if kind in (Kind.FILE, Kind.FOLDER):
+                found.setdefault(name, []).append(posixpath.join(folder, name))
+            if kind is Kind.FOLDER and name not in (".git", ".venv", "node_modules", "site-packages"):
                 pending.append(posixpath.join(folder, name))
-    return found
+    return {}

@@ -186,7 +186,8 @@ def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) ->
         caveat = "the rule may mean secrets in files of any name"
         return _env_probes(policy)._replace(caveat=caveat, is_inferred="`" in ban.sentence)
     own = policy.declaration.settings[:1] if "own_settings" in form else ()
-    located = [each for path in named or own if (each := locate(path, policy, folder))]
+    means_every = re.search(r"\b(?:any|every|each|all) `", ban.sentence) is not None
+    located = [each for path in named or own if (each := locate(path, policy, folder, means_every=means_every))]
     probes = path_probes("read" if reads else "edit", [each.pattern for each in located], policy)
     return probes._replace(caveat=next((each.doubt for each in located if each.doubt), ""))
 

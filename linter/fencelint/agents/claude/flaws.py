@@ -69,9 +69,8 @@ def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
     is_fixable = corrected and in_json and is_anchored and not means_a_star and not stays_dead
     edits = (Replace(rule.span, quoted),) if is_fixable else ()
     message = f"the {rule.decision} rule `{rule.text}` never matches: {why}"
-    return Flaw(
-        "dead", rule.span, message, f"write {quoted}" if corrected else "remove it", is_guard, (), edits, not is_guard
-    )
+    remedy = "write it with `*` as its only wildcard" if stays_dead else f"write {quoted}" if corrected else "remove it"
+    return Flaw("dead", rule.span, message, remedy, is_guard, (), edits, not is_guard)
 
 
 def _already_covered(corrected: list[str], rule: PermissionRule, policy: ClaudePolicy) -> bool:

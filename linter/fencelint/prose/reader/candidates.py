@@ -84,12 +84,13 @@ class Candidate:
 
     @property
     def follows_a_condition(self) -> bool:
-        """Whether its heading, its lead-in or the sentence before opens with "if", "when" or "while"."""
+        """Whether its heading, its lead-in or a sentence just before opens with "if", "when" or "while"."""
         context = self._context
         before = (
             context.parser.start_of(self.block.heading),
             context.parser.start_of(self.block.lead_in),
             context.earlier[0],
+            context.sentence_at(self.place - 2),
         )
         return any(holds(opening_of(tokens, "FILLER MARK"), "IF OCCASION") for tokens in before)
 

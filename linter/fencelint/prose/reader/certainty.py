@@ -39,7 +39,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         for scope, read in candidate.readings
         for ban in read
     ]
-    if bans and all(ban.topic == "command" for ban in bans):
+    if bans and (all(ban.topic == "command" for ban in bans) or _opens_with_a_plain_order(candidate, bans)):
         return bans
     if not (bans or (candidate.is_promising and (candidate.lead or holds(candidate.sentence.tokens, CUES)))):
         return []
@@ -55,6 +55,16 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
     if score.chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
         return [ban._replace(is_sure=False) for ban in bans]
     return []
+
+
+def _opens_with_a_plain_order(candidate: Candidate, bans: list[Ban]) -> bool:
+    """ "Never read `.env`" is a rule, however much talk of code follows it."""
+    scope, clauses = candidate.readings[0].scope, candidate.sentence.clauses
+    is_short = len(scope.clause) <= _SIMPLE_LENGTH and not holds(scope.clause, "WORD")
+    is_named = all(ban.is_sure and (ban.command or ban.paths or ban.branches) for ban in bans)
+    return (
+        is_short and is_named and len(clauses) > 1 and scope.clause is clauses[0] and holds(scope.clause[:1], "NEVER")
+    )
 
 
 def _guessed_bans(candidate: Candidate, topic: str) -> list[Ban]:
@@ -141,7 +151,7 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         and holds((*scope.clause, *candidate.titles), "PRODUCTION")
     ):
         return "the rule is about production, and an entry holds for every environment"
-    if candidate.is_for_a_stage:
+    if ban.topic not in _ALWAYS_MEANT and candidate.is_for_a_stage:
         return "the rule may hold for one stage or kind of work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"

@@ -33,11 +33,15 @@ class Context:
         title = parser.start_of(parent or block.heading) if self.at == 0 and block.kind != "cell" else ()
         cells = (block.before, block.before and block.before.before)
         cell = next((parser.start_of(each) for each in cells if each and each.text.lstrip(" *").startswith("`")), ())
-        return [self._sentence(self.at - 1), cell, title if holds(title, "SECRET") or holds(title[:1], "PATH") else ()]
+        return [
+            self.sentence_at(self.at - 1),
+            cell,
+            title if holds(title, "SECRET") or holds(title[:1], "PATH") else (),
+        ]
 
     @property
     def following(self) -> Tokens:
-        return self._sentence(self.at + 1)
+        return self.sentence_at(self.at + 1)
 
     @property
     def subject(self) -> Tokens:
@@ -58,5 +62,5 @@ class Context:
         openings = (self.parser.start_of(item)[:1] for item in self.items[:_MAX_ITEMS])
         return tuple(token for opening in openings for token in opening if token.is_a("PATH"))
 
-    def _sentence(self, at: int) -> Tokens:
+    def sentence_at(self, at: int) -> Tokens:
         return self.parser.parse(plain(self.texts[at])).tokens if 0 <= at < len(self.texts) else ()

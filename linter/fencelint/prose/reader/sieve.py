@@ -16,6 +16,7 @@ ENOUGH = 20
 PROMISING = 100
 """Below this, a sentence is a rule only if a frame reads it."""
 _FULL_STOP = deferred(r"[.!?。！？](?:[*)]*\s|(?<=[。！？]))")
+_ORDER = deferred(r"[^`,;:]{4,24}`[^`]{1,80}`\**(?=[,;:]| [-—–(])")
 _TITLE_CHARACTERS = 240
 _REMEMBERED_WORDS = 50_000
 
@@ -39,7 +40,10 @@ class Sieve:
         self._titles: dict[Block | None, int] = {None: 0}
 
     def weight(self, text: str, block: Block) -> int:
-        return sum(map(_weight, set(stems(text)))) + self._of_titles(block)
+        """Talk of code that follows an order about a command or path does not count against it."""
+        order = _ORDER.match(text)
+        parts = (text, order[0]) if order else (text,)
+        return max(sum(map(_weight, set(stems(part)))) for part in parts) + self._of_titles(block)
 
     def may_pass_a_part(self, block: Block) -> bool:
         """A rough cut into sentences is far quicker than the true one."""
