@@ -377,7 +377,7 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
         ),
         ({"CLAUDE.md": "Never edit `gen/api/`.", "(app)/gen/api/x": ""}, "`gen/api` may be `(app)/gen/api`"),
         (
-            {"CLAUDE.md": f"Never edit these files:\n\n- `lib/`: {'a copy, ' * 10}"},
+            {"CLAUDE.md": "Never edit these files:\n\n- `lib/`: borrowed"},
             "the rest of the sentence may say which changes are meant",
         ),
         (
@@ -464,6 +464,12 @@ jobs:
             "a job in CI starts the agent, and nobody can answer a prompt there",
         ),
         (
+            "Ask before committing.",
+            settings(allow=["Bash(git commit:*)"]),
+            settings(allow=["Bash(git:*)"]),
+            "it would override `Bash(git commit:*)`, which allows just this",
+        ),
+        (
             "Never edit `raw/`.",
             {".claude/commands/note.md": "Save the talk in `raw/talks/`."},
             {".claude/commands/note.md": "Read the talk in `raw/talks/`."},
@@ -496,6 +502,11 @@ def test_opencode_gets_its_entries_in_the_file_that_it_has():
         {"CLAUDE.md": "When asked for a review, only read. Be brief. Do not commit until approved."},
         {"CLAUDE.md": "## Rules for subagents\n\n### Files\n\nNever edit `data/`."},
         {"CLAUDE.md": "Never read secrets."},
+        {"CLAUDE.md": "Never edit `tasks.md`."},
+        {"CLAUDE.md": "Never publish.", "pyproject.toml": ""},
+        {"CLAUDE.md": "Do not merge without senior engineer review."},
+        {"CLAUDE.md": "Never force push to main; if I give approval, warn of the risk."},
+        {"CLAUDE.md": "Jamais amender un commit déjà poussé."},
         {"CLAUDE.md": "Ask before installing NuGet packages.", "package.json": "{}"},
         {"CLAUDE.md": "Never change production with `acmectl`.", "main.tf": ""},
     ],

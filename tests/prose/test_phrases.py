@@ -84,6 +84,7 @@ def test_actions_name_only_types_topics_and_forms_that_exist():
         ("## Never delete files without asking\n\n1. Identify the files to delete\n", [(1, "delete-files")]),
         ("## Never\n\n- Wrong: `rm -rf old/`\n", []),
         ("```sh\n# ❌ WRONG - breaks checksums\ngit push --force\n```\n", []),
+        ("## Operações autorizadas (sem perguntar)\n\n- Alterações em arquivos .env\n", []),
         ("## Files not to touch\n\n- `docs/plan.md`\n", [(3, "protected-path")]),
         (
             "# Rules\n\n## Actions that are forbidden without approval\n\n### Git\n\n- `git stash`\n",

@@ -108,6 +108,21 @@ def test_a_dead_rule_is_not_mended_into_another(entry, has_fix):
     assert bool(finding.fix) == has_fix
 
 
+def test_a_mended_rule_still_ends_at_a_word():
+    [finding] = findings(settings(deny=["Bash(*|sh:*)"]), "config/dead-rule")
+    assert finding.remedy == 'write "Bash(*|sh)", "Bash(*|sh *)"'
+
+
+def test_a_placeholder_is_no_package():
+    servers = {".mcp.json": '{"mcpServers": {"a": {"command": "npx", "args": ["-y", "<your-server>"]}}}'}
+    assert findings(servers, "mcp/unpinned") == []
+
+
+def test_the_advice_for_a_dead_terminal_key_drops_its_colon():
+    files = {".vscode/settings.json": '{"chat.tools.terminal.autoApprove": {"git push:*": false}}'}
+    assert [finding.remedy for finding in findings(files, "config/dead-rule")] == ['write "git push"']
+
+
 def test_a_witness_does_not_repeat_the_remote_that_its_entry_names():
     [finding] = findings(settings(allow=["Bash(git push -u origin *)"]), "allow/risky-action")
     assert finding.witness.subject == "git push -u origin --force main"

@@ -23,6 +23,7 @@ from fencelint.workspace.project import Project
 _OF_A_HOME = frozenset((".zshrc", ".zshenv", ".bashrc", ".bash_profile", ".vimrc", ".tmux.conf", "dot_zshrc"))
 _GENERATED = deferred(r"(?i)\s*<!--[^>]{0,80}\bgenerated (?:from|by)\b")
 _PATH = deferred(r"`(?:\./)?([\w.-][^`\s]{0,200})`")
+_ROUTINE = ("commit", "push", "publish", "outreach")
 _MOST_MENTIONS = 20
 
 
@@ -47,8 +48,10 @@ class Doubts:
             return f"{generated} is generated, and the settings beside it may be too"
         if decision == "deny" and (span := self._left_to_approval(ban)):
             return f"{span.path}:{span.line} allows it with approval"
-        if decision == "ask" and ban.topic in ("commit", "push", "publish", "outreach") and self._runs_in_ci(policy):
+        if decision == "ask" and ban.topic in _ROUTINE and self._runs_in_ci(policy):
             return "a job in CI starts the agent, and nobody can answer a prompt there"
+        if decision == "ask" and ban.topic in _ROUTINE and (grant := _own_grant(probes, policy)):
+            return f"it would override `{grant}`, which allows just this"
         told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
 
@@ -79,14 +82,15 @@ class Doubts:
 
     @cached_property
     def _mentions(self) -> dict[str, list[Span]]:
-        """By path and by each folder above it, the lines that name it in code marks and hold no rule."""
+        """The lines that name a path in code marks and hold no rule: by the path, its name and its folders."""
         found: dict[str, list[Span]] = {}
         for source in (each for each in self._project.agent_files if each.path.endswith(".md")):
             ruled = {rule.span.line for rule in self._statements.get(source, ())}
             for match in _PATH.finditer(source.text):
                 line, names = source.line_span(source.span(*match.span()).line), match[1].split("/")
-                for depth in range(len(names)) if line.line not in ruled else ():
-                    found.setdefault("/".join(names[: depth + 1]), []).append(line)
+                above = ("/".join(names[: depth + 1]) for depth in range(len(names)))
+                for name in {*above, names[-1]} if line.line not in ruled else ():
+                    found.setdefault(name, []).append(line)
         return found
 
     def _told_to_write(self, pattern: str) -> Iterator[Span]:
@@ -99,6 +103,11 @@ class Doubts:
             orders = (token for token in tokens if not token.is_a("TELLS DONE"))
             if holds(orders, "WRITE ADD CREATE EDIT") and not holds(tokens, f"{CUES} GENERATED"):
                 yield line
+
+
+def _own_grant(probes: Probes, policy: Policy) -> str:
+    """An allow entry for the very commands that the entries would ask about."""
+    return next((grant.text for grant in policy.grants if grant.pattern in probes.restriction.patterns), "")
 
 
 def _action_of(ban: Ban) -> tuple[object, ...]:

@@ -78,6 +78,10 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     elif "tools" in form:
         commands = of_named_ecosystem(toolchain.commands(ban.topic, form), ban.words)
         probes = command_probes(commands, form.get("operand", ""))._replace(is_guess=not commands)
+        if commands and ban.topic != "install":
+            probes = probes._replace(
+                caveat=f"the rule does not name `{commands[0]}`, and may mean another way to do it"
+            )
     elif "plain" in form:
         probes = _listed_probes(ban, form)
     else:

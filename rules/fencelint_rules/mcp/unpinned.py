@@ -12,7 +12,7 @@ from fencelint import Finding, Project, rule
 def unpinned(project: Project) -> Iterator[Finding]:
     for server in project.servers:
         for package in server.launch.packages:
-            if package.is_pinned or package.advisories:
+            if package.is_pinned or package.advisories or package.name.startswith("<"):
                 continue
             manifest = project.manifest(server.folder)
             is_installed = any(manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))

@@ -86,7 +86,10 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         meant = (text if text.endswith("*") else f"{text} *" for text in _expanded(plain, choice, "|"))
         return "rules take `*` wildcards, not regular expressions", [f"Bash({text})" for text in meant]
     if specifier.endswith(":*") and "*" in specifier[:-2]:
-        return "before a final `:*`, another `*` is only a character", [f"Bash({specifier[:-2]}*)"]
+        # `:*` stands for whole further words, so that `*|sh:*` must not come to fit `*|show`.
+        start = specifier[:-2]
+        whole_words = [start] if start.endswith("*") else [start, f"{start} *"]
+        return "before a final `:*`, another `*` is only a character", [f"Bash({each})" for each in whole_words]
     if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(
         ("npm", "pnpm", "yarn", "rake", "rails")
     ):

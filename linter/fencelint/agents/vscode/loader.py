@@ -104,7 +104,7 @@ def _dead_entries(policy: VsCodePolicy) -> Iterator[Flaw]:
                 "correct the expression",
             )
         elif not entry.regex and "*" in entry.key:
-            why, remedy = "`*` is no wildcard here", f'write "{entry.key.partition("*")[0].strip() or "/.*/"}"'
+            why, remedy = "`*` is no wildcard here", f'write "{entry.key.partition("*")[0].strip(" :") or "/.*/"}"'
         else:
             continue
         yield Flaw("dead", entry.node.place, f"`{entry.key}` never matches: {why}", remedy, is_guard=not entry.approves)

@@ -8,9 +8,8 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.statements import loose_readings
-from fencelint.prose.reader.tokens import CUES, Tokens, holds, unknown_words
+from fencelint.prose.reader.tokens import CUES, Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
-from fencelint.syntax.markdown import CODE_SPAN
 
 # The thresholds were chosen by cross-validation on the development repositories.
 _ENOUGH_ALONE = 0.9
@@ -19,7 +18,6 @@ _ENOUGH_IF_SURE = 0.25
 _LIKELY = 0.8
 _LIKELY_IF_SIMPLE = 0.45
 _SIMPLE_LENGTH = 9
-_LONGEST_REMARK = 70
 _MOST_UNKNOWN_WORDS = 3
 _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
@@ -82,7 +80,7 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
         return holds(scope.clause, "SECRET")
     # "Reviewer: do not edit `src/`" binds one of several agents, and a question is a check to make.
-    if _ROLE.match(candidate.text) or candidate.text.endswith(("?", "？")):
+    if _ROLE.match(candidate.text) or candidate.text.rstrip('"”').endswith(("?", "？")):
         return False
     # What the sentence names is what it means, and not the usual command for such a harm.
     if ban.is_vague and not ban.paths and holds(scope.tokens, "COMMAND NAME"):
@@ -104,6 +102,11 @@ def _is_everyday(ban: Ban) -> bool:
 
 def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     """ "Commits" may be a place, and `git push` one step of a sample, or a way that another replaces."""
+    # In "if the check fails → no merge", the clause before says when.
+    if scope.kind == "never" and scope.clause in candidate.sentence.clauses[1:]:
+        opening = candidate.sentence.clauses[0]
+        if unknown_words(opening) and not holds(opening, "NEVER") and not holds(opening[-1:], "COLON"):
+            return False
     if not ban.command:
         return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
     if candidate.block.kind == "line" and scope.is_item:
@@ -114,6 +117,8 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
 
 def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
     """As in "no hard reset on shared branches", or "merge, never rebase"."""
+    if holds(scope.tokens, "AMEND REBASE") and holds(scope.tokens, "EXISTING"):
+        return True
     is_merge_style = holds(scope.tokens, "REBASE") and "merge" in candidate.text.lower()
     return (is_merge_style and not holds(scope.tokens, "MERGE")) or any(
         one.is_a("WHERE TO") and holds(scope.tokens[at : at + 4], "BRANCH BRANCH_WORD")
@@ -155,8 +160,12 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may hold for one stage or kind of work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
-    if ban.paths and scope.is_item and len(CODE_SPAN.sub("", candidate.text)) > _LONGEST_REMARK:
+    if scope.kind == "never" and not candidate.is_left_to_approval and holds(candidate.sentence.tokens, "APPROVAL ASK"):
+        return "the sentence also speaks of approval, and may leave room for it"
+    if ban.topic == "protected-path" and scope.is_item and unknown_words(candidate.sentence.tokens):
         return "the rest of the sentence may say which changes are meant"
+    if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):
+        return "the agent may be meant to write such documents in another way"
     if ban.topic in _ALWAYS_MEANT or ban.paths:
         return ""
     names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
@@ -168,6 +177,9 @@ def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
 
 
 def _has_other_approver(tokens: Tokens) -> bool:
-    """As in "needs release-lead approval", where that may be another agent."""
+    """As in "needs release-lead approval" or "without a senior engineer's review": that may be another agent."""
+    condition = tokens[first(tokens, "WITHOUT") :]
+    if holds(condition, "HUMAN") and not holds(condition, "APPROVAL ASK") and unknown_words(condition):
+        return True
     is_named = any(one.is_a("WORD NAME") and other.is_a("APPROVAL") for one, other in pairwise(tokens))
     return is_named and holds(tokens, "NEED") and not holds(tokens, "HUMAN")

@@ -127,6 +127,10 @@ def _as_title(tokens: Tokens) -> Scope | None:
     )
     if not (is_ask or holds(tokens, "TITLE FORBIDDEN AVOID CROSS")) or holds(tokens, "CODE_WORD"):
         return None
+    # What may be done "without asking" is the opposite of what needs approval.
+    others = [token for token in tokens if not token.is_a("WITHOUT")]
+    if is_ask and len(others) < len(tokens) and not holds(others, "NEVER MUST_NOT FORBIDDEN NOT NO TITLE AVOID CROSS"):
+        return None
     # "No direct work on main" is a whole rule, and what stands under it explains.
     if holds(tokens, "BRANCH COMMAND") and holds(tokens, "VERB"):
         return None
