@@ -32,12 +32,14 @@ class Doubts:
         """`statements` must be complete by the time that the first doubt is asked for."""
         self._project = project
         self._statements = statements
+        self._grants: dict[Policy, dict[str, str]] = {}
         self._parsers: dict[Source, Parser] = {}
 
     @cached_property
     def is_a_home(self) -> bool:
         """Whether the repository holds someone's dotfiles."""
-        return not _OF_A_HOME.isdisjoint(self._project.files.names_in(""))
+        project = self._project
+        return "dotfiles" in project.folder.split("/") or not _OF_A_HOME.isdisjoint(project.files.names_in(""))
 
     def about(self, ban: Ban, probes: Probes, policy: Policy, decision: Decision) -> str:
         if self.is_a_home:
@@ -48,9 +50,9 @@ class Doubts:
             return f"{generated} is generated, and the settings beside it may be too"
         if decision == "deny" and (span := self._left_to_approval(ban)):
             return f"{span.path}:{span.line} allows it with approval"
-        if decision == "ask" and ban.topic in _ROUTINE and self._runs_in_ci(policy):
+        if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
-        if decision == "ask" and ban.topic in _ROUTINE and (grant := _own_grant(probes, policy)):
+        if decision == "ask" and ban.topic in _ROUTINE and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
         told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
@@ -62,8 +64,15 @@ class Doubts:
             posixpath.relpath(each.path, self._project.folder or ".") for each in sources if _GENERATED.match(each.text)
         ]
 
-    def _runs_in_ci(self, policy: Policy) -> bool:
-        return any(start.is_in_ci and start.agent == policy.agent for start in launchers_of(self._project).starts)
+    @cached_property
+    def _agents_in_ci(self) -> set[str]:
+        return {start.agent for start in launchers_of(self._project).starts if start.is_in_ci}
+
+    def _own_grant(self, probes: Probes, policy: Policy) -> str:
+        """An allow entry for the very commands that the entries would ask about."""
+        if policy not in self._grants:
+            self._grants[policy] = {grant.pattern: grant.text for grant in policy.grants}
+        return next(filter(None, map(self._grants[policy].get, probes.restriction.patterns)), "")
 
     @cached_property
     def _asked(self) -> dict[tuple[object, ...], Span]:
@@ -103,11 +112,6 @@ class Doubts:
             orders = (token for token in tokens if not token.is_a("TELLS DONE"))
             if holds(orders, "WRITE ADD CREATE EDIT") and not holds(tokens, f"{CUES} GENERATED"):
                 yield line
-
-
-def _own_grant(probes: Probes, policy: Policy) -> str:
-    """An allow entry for the very commands that the entries would ask about."""
-    return next((grant.text for grant in policy.grants if grant.pattern in probes.restriction.patterns), "")
 
 
 def _action_of(ban: Ban) -> tuple[object, ...]:

@@ -38,7 +38,7 @@ _CODE_WORDS = {
     "air",
     ".",
 }
-_USUAL_NAMES = (
+USUAL_NAMES = (
     *("node_modules", "vendor", "dist", "migrations", "third_party"),
     *("Dockerfile", "Makefile", "Jenkinsfile", "Gemfile", "Podfile", "LICENSE", "CODEOWNERS"),
 )
@@ -157,7 +157,7 @@ def names_secret(name: str) -> bool:
 
 
 def is_path(code: str) -> bool:
-    if code in _USUAL_NAMES:
+    if code in USUAL_NAMES:
         return True
     if (
         not re.fullmatch(r"[\w.*~/<>{},@\[\]-]{1,300}", code)

@@ -6,7 +6,7 @@ from collections import deque
 
 from fencelint.model.place import Place, is_template
 from fencelint.patterns.ignore import ignored_by
-from fencelint.prose.mentions import names_secret
+from fencelint.prose.mentions import USUAL_NAMES, names_secret
 from fencelint.source.files import Files
 from fencelint.source.records import Record
 from fencelint.source.tree import Kind, Unreadable
@@ -35,7 +35,12 @@ def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Loca
         # To some agents, `data/**` stands for every folder of that name.
         is_shared = as_written.pattern == f"{fixed}/**" and "/" not in fixed and _namesakes(fixed, project)
         return Located(f"/{as_written.pattern}") if is_shared else as_written
-    if "/" not in written.rstrip("/") or path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
+    if "/" not in written.rstrip("/"):
+        # A bare name is looked for at any depth, which is meant for `dist/` and may not be for `data/`.
+        is_open = as_written.pattern.endswith("/**") and fixed not in USUAL_NAMES
+        others = _namesakes(fixed, project) if is_open else []
+        return as_written._replace(doubt=f"an entry for `{fixed}` would also stop `{others[0]}`" if others else "")
+    if path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
         return as_written
     others = [each for each in _namesakes(fixed, project) if not _is_ignored(each, project)]
     # Other characters may mean something in an entry.

@@ -11,7 +11,10 @@ from fencelint.patterns.sets import Glob
 from fencelint.prose.doubts import Doubts
 from fencelint.prose.prescribed import Prescribed
 from fencelint.prose.probes import Probes
+from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
+
+_RESTORES = deferred(r"\binstall (?:-r|-e|--requirement|--frozen-lockfile)\b")
 
 
 class Proposal(Record):
@@ -137,4 +140,6 @@ def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> st
         action = Action("run", command)
         if after.decide(action).decision == "deny" and _is_hindered(action, before, after):
             return f"it would also refuse `{command}`, which {span.path}:{span.line} tells the agent to run"
+        if _RESTORES.search(command) and after.decide(action)[:2] == ("ask", "rule") != before.decide(action)[:2]:
+            return f"it would also ask before `{command}`, which installs nothing new"
     return ""

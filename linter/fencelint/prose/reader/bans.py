@@ -233,9 +233,9 @@ def _is_narrowed(command: Token, deed: Deed, scope: Scope, topic: str) -> bool:
     """Whether other words say which uses of a command are meant: "`rm` touching the saves"."""
     if holds(deed.rest, "PATH") and topic in ("commit", "delete-files"):
         return True
-    if not scope.is_verb_first:
-        return holds(deed.rest, "WORD")
     following = deed.rest[deed.rest.index(command) + 1 :]
+    if not scope.is_verb_first:
+        return holds(deed.rest, "WORD") or holds(following[:1], "SOURCE")
     is_described = any(
         one.is_a("WORD COMMAND NAME") and other.is_a("WORD") for one, other in pairwise((command, *following))
     )

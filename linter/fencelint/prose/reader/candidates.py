@@ -64,6 +64,15 @@ class Candidate:
         return loose_scope(tokens, "ask" if holds(tokens, "APPROVAL ASK UNBIDDEN") else "never")
 
     @property
+    def is_whole_block(self) -> bool:
+        return len(self._context.texts) == 1
+
+    @property
+    def is_about_a_branch(self) -> bool:
+        """Whether it, its titles or the sentence before name one."""
+        return holds((*self.sentence.tokens, *self.titles, *self._context.earlier[0]), "BRANCH")
+
+    @property
     def opens_a_list(self) -> bool:
         return bool(self._context.items) and self._context.is_last
 

@@ -1,14 +1,13 @@
 """How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
 
-from itertools import pairwise
-
 from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
+from fencelint.prose.reader.caveats import ALWAYS_MEANT, caveat_of
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.statements import loose_readings
-from fencelint.prose.reader.tokens import CUES, Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import CUES, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 # The thresholds were chosen by cross-validation on the development repositories.
@@ -23,7 +22,6 @@ _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:e
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
-_ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 
 
 def weighed_bans(candidate: Candidate) -> list[Ban]:
@@ -32,7 +30,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         ban._replace(
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
             is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
-            caveat=_caveat(ban, scope, candidate),
+            caveat=caveat_of(ban, scope, candidate),
         )
         for scope, read in candidate.readings
         for ban in read
@@ -137,7 +135,7 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     ):
         return False
     is_absolute = scope.kind == "never" or _is_everyday(ban)
-    if is_absolute and ban.topic not in _ALWAYS_MEANT and candidate.follows_a_condition:
+    if is_absolute and ban.topic not in ALWAYS_MEANT and candidate.follows_a_condition:
         return False
     if _is_everyday(ban) and not ban.command and holds(scope.tokens, "COMMAND"):
         return False
@@ -145,41 +143,3 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     return True
-
-
-def _caveat(ban: Ban, scope: Scope, candidate: Candidate) -> str:
-    """These leave a finding as it is, and only keep its fix from being applied unread."""
-    if (
-        ban.command
-        and "prod" not in ban.command
-        and scope.kind == "never"
-        and holds((*scope.clause, *candidate.titles), "PRODUCTION")
-    ):
-        return "the rule is about production, and an entry holds for every environment"
-    if ban.topic not in _ALWAYS_MEANT and candidate.is_for_a_stage:
-        return "the rule may hold for one stage or kind of work only"
-    if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
-        return "the approval that the rule asks for may not be the user's"
-    if scope.kind == "never" and not candidate.is_left_to_approval and holds(candidate.sentence.tokens, "APPROVAL ASK"):
-        return "the sentence also speaks of approval, and may leave room for it"
-    if ban.topic == "protected-path" and scope.is_item and unknown_words(candidate.sentence.tokens):
-        return "the rest of the sentence may say which changes are meant"
-    if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):
-        return "the agent may be meant to write such documents in another way"
-    if ban.topic in _ALWAYS_MEANT or ban.paths:
-        return ""
-    names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
-    if names_one or holds(scope.tokens, "OTHERS") or (holds(scope.tokens, "WORD") and not ban.command):
-        return "the rule may mean only some of what an entry would stop"
-    if ban.form == "branch" and ban.topic == "git-discard" and ban.command.split()[3:]:
-        return "the rule names one branch, and an entry would stop deleting any"
-    return ""
-
-
-def _has_other_approver(tokens: Tokens) -> bool:
-    """As in "needs release-lead approval" or "without a senior engineer's review": that may be another agent."""
-    condition = tokens[first(tokens, "WITHOUT") :]
-    if holds(condition, "HUMAN") and not holds(condition, "APPROVAL ASK") and unknown_words(condition):
-        return True
-    is_named = any(one.is_a("WORD NAME") and other.is_a("APPROVAL") for one, other in pairwise(tokens))
-    return is_named and holds(tokens, "NEED") and not holds(tokens, "HUMAN")

@@ -1,0 +1,60 @@
+"""Why a sure reading's entries may stop too much. This leaves a finding as it is, and makes its fix unsafe."""
+
+from itertools import pairwise
+
+from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.candidates import Candidate
+from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
+
+ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
+"""Nobody allows these on one occasion and forbids them on another."""
+
+
+def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
+    if (
+        ban.command
+        and "prod" not in ban.command
+        and scope.kind == "never"
+        and holds((*scope.clause, *candidate.titles), "PRODUCTION")
+    ):
+        return "the rule is about production, and an entry holds for every environment"
+    if ban.topic not in ALWAYS_MEANT and candidate.is_for_a_stage:
+        return "the rule may hold for one stage or kind of work only"
+    if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
+        return "the approval that the rule asks for may not be the user's"
+    if scope.kind == "never" and not candidate.is_left_to_approval and holds(candidate.sentence.tokens, "APPROVAL ASK"):
+        return "the sentence also speaks of approval, and may leave room for it"
+    if ban.topic == "protected-path" and _has_a_remark(ban, scope, candidate):
+        return "the rest of the sentence may say which changes are meant"
+    if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):
+        return "the agent may be meant to write such documents in another way"
+    is_for_all = ban.topic == "force-push" and not ban.branches and not holds(scope.clause, "NEVER MUST_NOT")
+    if is_for_all and candidate.is_about_a_branch:
+        return "the rule may be about one branch only"
+    if ban.topic in ALWAYS_MEANT or ban.paths:
+        return ""
+    names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
+    if names_one or holds(scope.tokens, "OTHERS") or (holds(scope.tokens, "WORD") and not ban.command):
+        return "the rule may mean only some of what an entry would stop"
+    if ban.form == "branch" and ban.topic == "git-discard" and ban.command.split()[3:]:
+        return "the rule names one branch, and an entry would stop deleting any"
+    return ""
+
+
+def _has_a_remark(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """An item that says more than its path, or a rule about a folder that names other files too."""
+    tokens = candidate.sentence.tokens
+    if scope.is_item or candidate.lead:
+        return bool(unknown_words(tokens)) or not candidate.is_whole_block
+    others = [token for token in tokens if token.is_a("PATH") and token.value not in ban.paths]
+    return bool(others) and any(path.endswith("/") for path in ban.paths)
+
+
+def _has_other_approver(tokens: Tokens) -> bool:
+    """As in "needs release-lead approval" or "without a senior engineer's review": that may be another agent."""
+    condition = tokens[first(tokens, "WITHOUT") :]
+    if holds(condition, "HUMAN") and not holds(condition, "APPROVAL ASK") and unknown_words(condition):
+        return True
+    is_named = any(one.is_a("WORD NAME") and other.is_a("APPROVAL") for one, other in pairwise(tokens))
+    return is_named and holds(tokens, "NEED") and not holds(tokens, "HUMAN")
