@@ -359,6 +359,9 @@ def test_each_range_of_hidden_characters_is_found(hidden):
         ("gen/*.ts", ["web/gen/a.ts"], "Edit(web/gen/*.ts)"),
         ("dist/", ["web/dist/a.js"], "Edit(dist/**)"),
         ("out/lib/", ["web/out/lib/a.js"], "Edit(out/lib/**)"),
+        ("secrets/", ["secrets/a", "web/secrets/a"], "Edit(secrets/**)"),
+        ("lib/gen/", ["out/lib/gen/a.js"], "Edit(lib/gen/**)"),
+        ("lib/gen/", ["a/lib/gen/a.js", *(f"b/c/d/{n}/a" for n in range(2000))], "Edit(lib/gen/**)"),
         ("CODEOWNERS", [".github/CODEOWNERS"], "Edit(CODEOWNERS)"),
     ],
 )
@@ -410,6 +413,8 @@ def test_commits_that_a_rule_only_mentions_are_not_gated():
         ({"CLAUDE.md": "Never push to main.\n\nWe don't have branch protection."}, "warning"),
         ({"CLAUDE.md": "Never push to main.", ".zshrc": ""}, "note"),
         ({"CLAUDE.md": "Never edit `node_modules/` or `src/core/`."}, "warning"),
+        ({"CLAUDE.md": "Never read secrets."}, "warning"),
+        ({"CLAUDE.md": "Never read secrets (use `vault`)."}, "note"),
         ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
         ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
@@ -470,6 +475,18 @@ jobs:
             "it would override `Bash(git commit:*)`, which allows just this",
         ),
         (
+            "Ask before editing `infra/`.",
+            {".github/workflows/agent.yml": CI_JOB},
+            {},
+            "a job in CI starts the agent, and nobody can answer a prompt there",
+        ),
+        (
+            "Never edit `plan.yaml`.",
+            {".claude/commands/note.md": "Update `specs/shop/plan.yaml`."},
+            {".claude/commands/note.md": "Do not update `specs/shop/plan.yaml`."},
+            ".claude/commands/note.md:1 may tell the agent to write there",
+        ),
+        (
             "Never edit `raw/`.",
             {".claude/commands/note.md": "Save the talk in `raw/talks/`."},
             {".claude/commands/note.md": "Read the talk in `raw/talks/`."},
@@ -521,3 +538,8 @@ def test_opencode_gets_its_entries_in_the_file_that_it_has():
 def test_a_rule_that_may_mean_something_else_has_no_safe_fix(files):
     [finding] = findings(files, "prose")
     assert not (finding.fix and finding.fix.is_safe)
+
+
+def test_an_item_of_a_ban_does_not_tell_the_agent_to_write():
+    [finding] = findings({"CLAUDE.md": "Never:\n\n- Edit `raw/`"}, "prose")
+    assert finding.fix.is_safe

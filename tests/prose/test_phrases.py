@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 import tomli
 
@@ -279,6 +281,13 @@ def test_a_condition_in_the_lead_holds_for_its_items():
 def test_a_fix_is_no_wider_than_its_rule(text, decision, first_entry):
     [finding] = findings({"CLAUDE.md": text}, "prose")
     assert [(edit.keys[1], edit.items[0]) for edit in finding.fix.edits] == [(decision, first_entry)]
+
+
+@pytest.mark.parametrize(
+    "text", ["Não faça push na `main`.", "main에 직접 푸시하지 않는다.", "mainへの直接プッシュは禁止です。"]
+)
+def test_decomposed_letters_are_read_as_composed_ones(text):
+    assert [rule.topics for rule in rules_in(unicodedata.normalize("NFD", text))] == [["push"]]
 
 
 def test_a_long_run_of_comments_is_read():

@@ -128,3 +128,30 @@ def test_a_verdict_beside_a_cell_with_no_words_is_read_by_itself(scored):
     scored(0.99)
     rules = rules_in('| a | b |\n|-|-|\n|<!-- -->|push" doesnt count today, ask again|\n')
     assert [rule.span.line for rule in rules] == [3]
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("Never:\n\n- `acmectl` via SSH", "production"),
+        ("Bad pixels → never merge.", "publish"),
+        ("No emojis in code / commits unless asked.", "commit"),
+        ('Ask first:\n\n- "Should I also push?"', "push"),
+    ],
+)
+def test_a_reading_that_the_scorer_likes_may_still_be_unsure(scored, text, topic):
+    scored(0.99, topic)
+    assert [(rule.topics, rule.is_sure, bool(rule.frame)) for rule in rules_in(text)] == [([topic], False, True)]
+
+
+def test_approval_elsewhere_in_a_ban_is_a_caveat(scored):
+    scored(0.99, "force-push")
+    [rule] = rules_in("Never force push to main; my approval changes little.")
+    assert [ban.caveat for ban in rule.bans] == ["the sentence also speaks of approval, and may leave room for it"]
+
+
+def test_a_sentence_that_the_sieve_barely_passes_is_no_guess(scored):
+    scored(0.99)
+    [candidate] = candidates_in("CLAUDE.md", "Bots never commit or push without approval.")
+    candidate.is_promising = False
+    assert certainty.weighed_bans(candidate) == []

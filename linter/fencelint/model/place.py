@@ -32,4 +32,4 @@ class Place:
 
 def is_template(folder: str) -> bool:
     """Whether a folder's files are written for other projects, which add files of their own."""
-    return re.search(r"(?:^|[/_-])(?:templates?|tpl|fixtures|testdata|backups?)(?:/|$)", folder) is not None
+    return re.search(r"(?:^|[/_-])(?:templates?|tpl|fixtures|testdata)(?:/|$)", folder) is not None

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import filterfalse
 from operator import contains
 from typing import NamedTuple
+from unicodedata import normalize
 
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.tokens import CUES, Types, types
@@ -170,7 +171,7 @@ def language(name: str) -> Language:
 
 
 def words_of(text: str) -> set[str]:
-    return set(_PIECE.findall(folded(text).replace("*", " ")))
+    return set(_PIECE.findall(folded(normalize("NFC", text)).replace("*", " ")))
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 
 from fencelint.prose.reader.language import Language, languages_of, words_of
 from fencelint.prose.reader.sentences import plain, sentences
@@ -45,7 +46,7 @@ class Parser:
     def parse(self, text: str) -> Sentence:
         """In the language that knows most of its words."""
         if text not in self._parsed:
-            tried = [(each, self._tokenizer.tokens(text, each)) for each in self._likely(text)]
+            tried = [(each, self._tokenizer.tokens(normalize("NFC", text), each)) for each in self._likely(text)]
             language, tokens = min(tried, key=lambda pair: _unknown_letters(pair[1])) if tried[1:] else tried[0]
             self._parsed[text] = Sentence(language, clauses(tokens))
         return self._parsed[text]

@@ -1,5 +1,6 @@
 """A text's words in any language, as the learned tables know them."""
 
+from unicodedata import normalize
 from zlib import crc32
 
 from fencelint.prose.reader.language import LETTERS
@@ -11,6 +12,7 @@ _PAIR = deferred(r"(?=([^\W\x00-\u303f]{2}))")
 
 def stems(text: str) -> list[str]:
     """The first letters of each word, or each two letters in a row of Japanese, Chinese or Korean."""
+    text = normalize("NFC", text)
     found = _STEM.findall(text.lower())
     return found if text.isascii() else found + _PAIR.findall(text)
 
