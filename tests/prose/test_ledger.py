@@ -353,7 +353,7 @@ def test_each_range_of_hidden_characters_is_found(hidden):
         ("data/", ["data/a", "src/data/a.py"], "Edit(/data/**)"),
         ("setup.py", ["setup.py", "tools/setup.py"], "Edit(setup.py)"),
         ("data/", ["data/a", "tests/fixtures/data/a"], "Edit(data/**)"),
-        ("components/ui/", ["web/src/components/ui/a.tsx"], "Edit(web/src/components/ui/**)"),
+        ("ui/a.tsx", ["web/src/ui/a.tsx"], "Edit(web/src/ui/a.tsx)"),
         ("./components/ui/", ["web/components/ui/a.tsx"], "Edit(components/ui/**)"),
         ("@/ui/", ["ui/a.tsx", "src/ui/a.tsx"], "Edit(src/ui/**)"),
         ("gen/*.ts", ["web/gen/a.ts"], "Edit(web/gen/*.ts)"),
@@ -378,6 +378,7 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
             {"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": "", "b/gen/api/x": ""},
             "`gen/api` may be `a/gen/api`",
         ),
+        ({"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": ""}, "`gen/api` is taken to be all of `a/gen/api`"),
         ({"CLAUDE.md": "Never edit `gen/api/`.", "(app)/gen/api/x": ""}, "`gen/api` may be `(app)/gen/api`"),
         (
             {"CLAUDE.md": "Never edit these files:\n\n- `lib/`: borrowed"},
@@ -399,8 +400,11 @@ def test_a_rule_about_every_folder_of_a_name_is_not_anchored():
     assert [edit.items for edit in finding.fix.edits] == [("Edit(gen/**)",)]
 
 
-def test_commits_that_a_rule_only_mentions_are_not_gated():
-    [finding] = findings({"CLAUDE.md": "No `--no-verify` or `--amend` on commits without asking."}, "prose")
+@pytest.mark.parametrize(
+    "text", ["No `--no-verify` or `--amend` on commits without asking.", "Ask first:\n\n- Push commits to remote"]
+)
+def test_commits_that_a_rule_only_mentions_are_not_gated(text):
+    [finding] = findings({"CLAUDE.md": text}, "prose")
     assert "Bash(git commit *)" not in [item for edit in finding.fix.edits for item in edit.items]
 
 
@@ -520,6 +524,9 @@ def test_opencode_gets_its_entries_in_the_file_that_it_has():
         {"CLAUDE.md": "## Rules for subagents\n\n### Files\n\nNever edit `data/`."},
         {"CLAUDE.md": "Never read secrets."},
         {"CLAUDE.md": "Never edit `tasks.md`."},
+        {"CLAUDE.md": "Never delete the worktree."},
+        {"CLAUDE.md": "Ask before upgrading packages.", "package.json": "{}"},
+        {"CLAUDE.md": "Never edit these files:\n\n```\n└── storage/\n```"},
         {"CLAUDE.md": "Never edit `data/`.", "shop/data/load.py": ""},
         {"CLAUDE.md": "Never edit `public/`; run `brand/make.sh`."},
         {"CLAUDE.md": "Never edit these files:\n\n- `a.js`. Routines alone."},

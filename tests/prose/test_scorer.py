@@ -133,7 +133,7 @@ def test_a_verdict_beside_a_cell_with_no_words_is_read_by_itself(scored):
 @pytest.mark.parametrize(
     ("text", "topic"),
     [
-        ("Never:\n\n- `acmectl` via SSH", "production"),
+        ("Never run destructive commands like `acmectl`.", "delete-files"),
         ("Bad pixels → never merge.", "publish"),
         ("No emojis in code / commits unless asked.", "commit"),
         ('Ask first:\n\n- "Should I also push?"', "push"),

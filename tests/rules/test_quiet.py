@@ -123,6 +123,12 @@ def test_the_advice_for_a_dead_terminal_key_drops_its_colon():
     assert [finding.remedy for finding in findings(files, "config/dead-rule")] == ['write "git push"']
 
 
+@pytest.mark.parametrize(("present", "is_safe"), [(".env.example", False), ("README.md", True)])
+def test_an_ignore_file_is_not_copied_over_an_example(present, is_safe):
+    [finding] = findings({".claudeignore": ".env.*", present: "", **settings()}, "config/ignore-file")
+    assert finding.fix.is_safe == is_safe
+
+
 def test_a_witness_does_not_repeat_the_remote_that_its_entry_names():
     [finding] = findings(settings(allow=["Bash(git push -u origin *)"]), "allow/risky-action")
     assert finding.witness.subject == "git push -u origin --force main"

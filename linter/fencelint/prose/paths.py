@@ -45,7 +45,8 @@ def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Loca
     others = [each for each in _namesakes(fixed, project) if not _is_ignored(each, project)]
     # Other characters may mean something in an entry.
     if len(others) == 1 and re.fullmatch(r"[\w@.+/-]+", others[0]):
-        return Located(_as_pattern(others[0] + written[len(fixed) :], project))
+        pattern = _as_pattern(others[0] + written[len(fixed) :], project)
+        return Located(pattern, f"`{fixed}` is taken to be all of `{others[0]}`" if pattern.endswith("/**") else "")
     return as_written._replace(doubt=f"`{fixed}` may be `{others[0]}`" if others else "")
 
 

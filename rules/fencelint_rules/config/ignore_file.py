@@ -2,12 +2,21 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from fencelint import Action, Finding, Fix, Project, Restriction, rule
+from fencelint import Action, Finding, Fix, Policy, Project, Restriction, rule
 from fencelint.facts import sample_path
 
 _SENSITIVE = re.compile(
     r"\.env\b|secret|credential|\.pem\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private", re.IGNORECASE
 )
+
+
+def _hidden_example(before: Policy, after: Policy) -> str:
+    """An ignore file only keeps such a file out of searches, while a deny also stops reading and editing it."""
+    present = (
+        name for name in (".env.example", ".env.sample", ".env.template") if before.files.kind(before.in_project(name))
+    )
+    reads = (Action("read", name) for name in present)
+    return next((each.subject for each in reads if before.decide(each).allowed and not after.decide(each).allowed), "")
 
 
 @rule("config/ignore-file", "The agent does not read its ignore file", cwe=(693,))
@@ -26,6 +35,8 @@ def ignore_file(project: Project) -> Iterator[Finding]:
             patterns = [re.sub(r"/$", "/**", each.text.strip()) for each in sensitive[:20] or [line]]
             remedy = policy.remedy(Restriction("deny", reads=patterns))
             witness = Action("read", samples[line])
+            hidden = _hidden_example(policy, remedy.policy) if remedy else ""
+            is_fixable = remedy and sensitive and folder == policy.folder
             yield Finding(
                 f"{policy.title} does not read `{name}`, so it hides nothing",
                 line,
@@ -33,6 +44,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
                 remedy.advice if remedy else "remove the file",
                 "warning" if sensitive else "note",
                 witness=witness,
-                fix=Fix(remedy.edits, remedy.is_safe) if remedy and sensitive and folder == policy.folder else None,
+                fix=Fix(remedy.edits, remedy.is_safe and not hidden) if remedy and is_fixable else None,
+                withheld=f"it would also stop reading `{hidden}`" if hidden and is_fixable else "",
                 identity=name,
             )

@@ -1,5 +1,7 @@
 """How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
 
+from itertools import pairwise
+
 from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
@@ -88,7 +90,7 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
         return False
     # A listing shows a path without the folders above it.
-    if candidate.block.kind == "line" and ban.paths and not scope.is_item:
+    if candidate.block.kind == "line" and ban.paths and not (scope.is_item and candidate.text[:1].isascii()):
         return False
     # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
     return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
@@ -105,6 +107,8 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         opening = candidate.sentence.clauses[0]
         if unknown_words(opening) and not holds(opening, "NEVER") and not holds(opening[-1:], "COLON"):
             return False
+    if ban.topic == "commit" and any(a.is_a("PUSH AMEND") and b.is_a("COMMIT") for a, b in pairwise(scope.tokens)):
+        return False
     if not ban.command:
         return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
     if candidate.block.kind == "line" and scope.is_item:
