@@ -8,13 +8,12 @@ from fencelint.facts import sample_path
 _SENSITIVE = re.compile(
     r"\.env\b|secret|credential|\.pem\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private", re.IGNORECASE
 )
+_EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
 
-def _hidden_example(before: Policy, after: Policy) -> str:
+def _hidden_example(project: Project, before: Policy, after: Policy) -> str:
     """An ignore file only keeps such a file out of searches, while a deny also stops reading and editing it."""
-    present = (
-        name for name in (".env.example", ".env.sample", ".env.template") if before.files.kind(before.in_project(name))
-    )
+    present = (name for name in _EXAMPLES if project.exists(posixpath.join(before.folder, name)))
     reads = (Action("read", name) for name in present)
     return next((each.subject for each in reads if before.decide(each).allowed and not after.decide(each).allowed), "")
 
@@ -35,7 +34,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
             patterns = [re.sub(r"/$", "/**", each.text.strip()) for each in sensitive[:20] or [line]]
             remedy = policy.remedy(Restriction("deny", reads=patterns))
             witness = Action("read", samples[line])
-            hidden = _hidden_example(policy, remedy.policy) if remedy else ""
+            hidden = _hidden_example(project, policy, remedy.policy) if remedy else ""
             is_fixable = remedy and sensitive and folder == policy.folder
             yield Finding(
                 f"{policy.title} does not read `{name}`, so it hides nothing",
