@@ -299,10 +299,21 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
         ({"CLAUDE.md": "Never push to main."}, "warning"),
         ({"CLAUDE.md": "Do not skip hooks (`--no-verify`) unless asked."}, "note"),
         ({"CLAUDE.md": "Never run `git rebase -i`."}, "note"),
+        ({"CLAUDE.md": "Never push to main.\n\nWe have branch protection."}, "note"),
+        ({"CLAUDE.md": "Never push to main.\n\nWe have no branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.\n\nTODO: set up branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.\n\nWe don't have branch protection."}, "warning"),
+        ({"CLAUDE.md": "Never push to main.", ".zshrc": ""}, "note"),
+        ({"CLAUDE.md": "Never edit `node_modules/` or `src/core/`."}, "warning"),
+        ({"CLAUDE.md": "Never read secrets."}, "warning"),
+        ({"CLAUDE.md": "Never read secrets (use `vault`)."}, "note"),
+        ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
+        ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
+        ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
     ],
 )
 def test_a_warning_needs_a_known_agent_and_a_remedy_that_gains_something(files, level):
-    assert [finding.level for finding in findings(files, "prose")] == [level]
+    assert [(finding.rule, finding.level) for finding in findings(files, "prose")] == [("prose/unenforced", level)]
 
 
 @pytest.mark.parametrize(
@@ -315,6 +326,20 @@ def test_a_warning_needs_a_known_agent_and_a_remedy_that_gains_something(files, 
         (
             {"AGENTS.md": "Never edit `api/`.", ".codex/config.toml": "", "api/a.py": ""},
             "a read-only entry also stops the commands that generate or update the path",
+        ),
+        (
+            {"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": "", "b/gen/api/x": ""},
+            "`gen/api` may be `a/gen/api`",
+        ),
+        ({"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": ""}, "`gen/api` is taken to be all of `a/gen/api`"),
+        ({"CLAUDE.md": "Never edit `gen/api/`.", "(app)/gen/api/x": ""}, "`gen/api` may be `(app)/gen/api`"),
+        (
+            {"CLAUDE.md": "Never edit these files:\n\n- `lib/`: borrowed"},
+            "the rest of the sentence may say which changes are meant",
+        ),
+        (
+            {"CLAUDE.md": "## State 1: Research\n\n### Limits\n\nNever run `prisma db push`."},
+            "the rule may hold for one stage or kind of work only",
         ),
     ],
 )
@@ -371,30 +396,6 @@ def test_a_path_is_the_one_that_the_project_has(path, present, entry):
     assert ([edit.items for edit in finding.fix.edits], finding.fix.is_safe) == ([(entry,)], True)
 
 
-@pytest.mark.parametrize(
-    ("files", "reason"),
-    [
-        (
-            {"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": "", "b/gen/api/x": ""},
-            "`gen/api` may be `a/gen/api`",
-        ),
-        ({"CLAUDE.md": "Never edit `gen/api/`.", "a/gen/api/x": ""}, "`gen/api` is taken to be all of `a/gen/api`"),
-        ({"CLAUDE.md": "Never edit `gen/api/`.", "(app)/gen/api/x": ""}, "`gen/api` may be `(app)/gen/api`"),
-        (
-            {"CLAUDE.md": "Never edit these files:\n\n- `lib/`: borrowed"},
-            "the rest of the sentence may say which changes are meant",
-        ),
-        (
-            {"CLAUDE.md": "## State 1: Research\n\n### Limits\n\nNever run `prisma db push`."},
-            "the rule may hold for one stage or kind of work only",
-        ),
-    ],
-)
-def test_a_rule_whose_reach_is_in_doubt_has_no_safe_fix(files, reason):
-    [finding] = findings(files, "prose")
-    assert (finding.fix.is_safe, finding.withheld) == (False, reason)
-
-
 def test_a_rule_about_every_folder_of_a_name_is_not_anchored():
     [finding] = findings({"CLAUDE.md": "Never edit any `gen/` folder.", "gen/a": "", "web/gen/a": ""}, "prose")
     assert [edit.items for edit in finding.fix.edits] == [("Edit(gen/**)",)]
@@ -406,26 +407,6 @@ def test_a_rule_about_every_folder_of_a_name_is_not_anchored():
 def test_commits_that_a_rule_only_mentions_are_not_gated(text):
     [finding] = findings({"CLAUDE.md": text}, "prose")
     assert "Bash(git commit *)" not in [item for edit in finding.fix.edits for item in edit.items]
-
-
-@pytest.mark.parametrize(
-    ("files", "level"),
-    [
-        ({"CLAUDE.md": "Never push to main.\n\nWe have branch protection."}, "note"),
-        ({"CLAUDE.md": "Never push to main.\n\nWe have no branch protection."}, "warning"),
-        ({"CLAUDE.md": "Never push to main.\n\nTODO: set up branch protection."}, "warning"),
-        ({"CLAUDE.md": "Never push to main.\n\nWe don't have branch protection."}, "warning"),
-        ({"CLAUDE.md": "Never push to main.", ".zshrc": ""}, "note"),
-        ({"CLAUDE.md": "Never edit `node_modules/` or `src/core/`."}, "warning"),
-        ({"CLAUDE.md": "Never read secrets."}, "warning"),
-        ({"CLAUDE.md": "Never read secrets (use `vault`)."}, "note"),
-        ({"CLAUDE.md": "Never edit `node_modules/`."}, "note"),
-        ({"CLAUDE.md": "Never edit `data/tasks.db`."}, "note"),
-        ({"CLAUDE.md": "Never edit `data/tasks.py`."}, "warning"),
-    ],
-)
-def test_a_rule_that_needs_no_new_entry_is_a_note(files, level):
-    assert [finding.level for finding in findings(files, "prose/unenforced")] == [level]
 
 
 def test_a_guard_pattern_may_hold_either_slash():

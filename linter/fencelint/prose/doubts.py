@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 from fencelint.launchers.find import launchers_of
@@ -32,8 +32,8 @@ class Doubts:
         """`statements` must be complete by the time that the first doubt is asked for."""
         self._project = project
         self._statements = statements
-        self._grants: dict[Policy, dict[str, str]] = {}
-        self._parsers: dict[Source, Parser] = {}
+        self._grants_of = cache(lambda policy: {grant.pattern: grant.text for grant in policy.grants})
+        self._parser_of = cache(lambda source: Parser(source.text, lambda _: False))
 
     @cached_property
     def is_a_home(self) -> bool:
@@ -70,9 +70,7 @@ class Doubts:
 
     def _own_grant(self, probes: Probes, policy: Policy) -> str:
         """An allow entry for the very commands that the entries would ask about."""
-        if policy not in self._grants:
-            self._grants[policy] = {grant.pattern: grant.text for grant in policy.grants}
-        return next(filter(None, map(self._grants[policy].get, probes.restriction.patterns)), "")
+        return next(filter(None, map(self._grants_of(policy).get, probes.restriction.patterns)), "")
 
     @cached_property
     def _asked(self) -> dict[tuple[object, ...], Span]:
@@ -105,10 +103,8 @@ class Doubts:
     def _told_to_write(self, pattern: str) -> Iterator[Span]:
         path = re.sub(r"^/|/\*\*$", "", pattern)
         for line in self._mentions.get(path, ())[:_MOST_MENTIONS]:
-            if line.source not in self._parsers:
-                self._parsers[line.source] = Parser(line.source.text, lambda _: False)
             text = line.source.text[line.start : min(line.end, line.start + limits.SENTENCE_CHARACTERS)]
-            tokens = self._parsers[line.source].parse(plain(text)).tokens
+            tokens = self._parser_of(line.source).parse(plain(text)).tokens
             orders = (token for token in tokens if not token.is_a("TELLS DONE"))
             if holds(orders, "WRITE ADD CREATE EDIT") and not holds(tokens, f"{CUES} GENERATED"):
                 yield line

@@ -27,27 +27,31 @@ def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Loca
     written = _from_project(path, project, folder)
     if written is None:
         return None
-    as_written = Located(_as_pattern(written, project))
+    pattern = _as_pattern(written, project)
     if written.startswith("~/") or names_secret(written) or means_every:
-        return as_written
+        return Located(pattern)
     fixed = re.sub(r"/?[^/]*\*.*|/$", "", written)
     if project.files.kind(project.in_project(fixed)):
         # To some agents, `data/**` stands for every folder of that name.
-        is_shared = as_written.pattern == f"{fixed}/**" and "/" not in fixed and _namesakes(fixed, project)
-        return Located(f"/{as_written.pattern}") if is_shared else as_written
+        is_shared = pattern == f"{fixed}/**" and "/" not in fixed and _namesakes(fixed, project)
+        return Located(f"/{pattern}" if is_shared else pattern)
     if "/" not in written.rstrip("/"):
         # A bare name is looked for at any depth, which is meant for `dist/` and may not be for `data/`.
-        is_open = as_written.pattern.endswith("/**") and fixed not in USUAL_NAMES
-        others = _namesakes(fixed, project) if is_open else []
-        return as_written._replace(doubt=f"an entry for `{fixed}` would also stop `{others[0]}`" if others else "")
+        others = _namesakes(fixed, project) if pattern.endswith("/**") and fixed not in USUAL_NAMES else []
+        return Located(pattern, f"an entry for `{fixed}` would also stop `{others[0]}`" if others else "")
     if path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
-        return as_written
+        return Located(pattern)
+    return _deeper(written, fixed, project)
+
+
+def _deeper(written: str, fixed: str, project: Place) -> Located:
+    """For a path that is not at the top. `fixed` is its part before any wildcard."""
     others = [each for each in _namesakes(fixed, project) if not _is_ignored(each, project)]
     # Other characters may mean something in an entry.
     if len(others) == 1 and re.fullmatch(r"[\w@.+/-]+", others[0]):
         pattern = _as_pattern(others[0] + written[len(fixed) :], project)
         return Located(pattern, f"`{fixed}` is taken to be all of `{others[0]}`" if pattern.endswith("/**") else "")
-    return as_written._replace(doubt=f"`{fixed}` may be `{others[0]}`" if others else "")
+    return Located(_as_pattern(written, project), f"`{fixed}` may be `{others[0]}`" if others else "")
 
 
 def _from_project(path: str, project: Place, folder: str) -> str | None:

@@ -34,8 +34,8 @@ def ignore_file(project: Project) -> Iterator[Finding]:
             patterns = [re.sub(r"/$", "/**", each.text.strip()) for each in sensitive[:20] or [line]]
             remedy = policy.remedy(Restriction("deny", reads=patterns))
             witness = Action("read", samples[line])
-            hidden = _hidden_example(project, policy, remedy.policy) if remedy else ""
-            is_fixable = remedy and sensitive and folder == policy.folder
+            fixing = remedy if sensitive and folder == policy.folder else None
+            hidden = _hidden_example(project, policy, fixing.policy) if fixing else ""
             yield Finding(
                 f"{policy.title} does not read `{name}`, so it hides nothing",
                 line,
@@ -43,7 +43,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
                 remedy.advice if remedy else "remove the file",
                 "warning" if sensitive else "note",
                 witness=witness,
-                fix=Fix(remedy.edits, remedy.is_safe and not hidden) if remedy and is_fixable else None,
-                withheld=f"it would also stop reading `{hidden}`" if hidden and is_fixable else "",
+                fix=Fix(fixing.edits, fixing.is_safe and not hidden) if fixing else None,
+                withheld=f"it would also stop reading `{hidden}`" if hidden else "",
                 identity=name,
             )

@@ -131,7 +131,7 @@ def candidates(
     for block in blocks:
         if block.kind in ("item", "code"):
             items.setdefault(block.lead_in or block.heading, []).append(block)
-    for block in _promising(blocks, parser, leads, sieve):
+    for block in _sieved(blocks, parser, leads, sieve):
         lead = leads.over(block)
         if not (lead or parser.has_cue(block)) or _FEATURE_NOTE.search(block.span.text[-NEARBY_CHARACTERS:]):
             continue
@@ -144,7 +144,7 @@ def candidates(
                 yield Candidate(span, context, own_lead, is_promising=weight >= PROMISING)
 
 
-def _promising(blocks: list[Block], parser: Parser, leads: Leads, sieve: Sieve) -> Iterator[Block]:
+def _sieved(blocks: list[Block], parser: Parser, leads: Leads, sieve: Sieve) -> Iterator[Block]:
     for block in blocks:
         if block.kind != "code":
             if sieve.may_pass_a_part(block):

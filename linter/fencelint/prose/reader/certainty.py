@@ -12,7 +12,7 @@ from fencelint.prose.reader.statements import loose_readings
 from fencelint.prose.reader.tokens import CUES, holds, unknown_words
 from fencelint.source.deferred import deferred
 
-# The thresholds were chosen by cross-validation on the development repositories.
+# The thresholds were chosen on the development repositories and the corpus.
 _ENOUGH_ALONE = 0.9
 _ENOUGH_IF_READ = 0.6
 _ENOUGH_IF_SURE = 0.25
@@ -42,15 +42,16 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
     if not (bans or (candidate.is_promising and (candidate.lead or holds(candidate.sentence.tokens, CUES)))):
         return []
     score = Score(candidate)
+    chance = score.chance
     if not bans:
-        return _guessed_bans(candidate, score.topic) if score.chance >= _ENOUGH_ALONE else []
+        return _guessed_bans(candidate, score.topic) if chance >= _ENOUGH_ALONE else []
     tokens = candidate.sentence.tokens
     is_known = not holds(tokens, "WORD")
     is_simple = is_known and len(tokens) <= _SIMPLE_LENGTH
-    if score.chance >= (_LIKELY_IF_SIMPLE if is_simple else _LIKELY):
+    if chance >= (_LIKELY_IF_SIMPLE if is_simple else _LIKELY):
         is_agreed = is_simple or score.topic in {ban.topic for ban in bans}
         return [ban if is_agreed or ban.command else ban._replace(is_sure=False) for ban in bans]
-    if score.chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
+    if chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
         return [ban._replace(is_sure=False) for ban in bans]
     return []
 
@@ -138,12 +139,13 @@ def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         scope.tokens, "PATH COMMAND" if ban.topic == "privilege" else "PATH"
     ):
         return False
-    is_absolute = scope.kind == "never" or _is_everyday(ban)
+    is_everyday = _is_everyday(ban)
+    is_absolute = scope.kind == "never" or is_everyday
     if is_absolute and ban.topic not in ALWAYS_MEANT and candidate.follows_a_condition:
         return False
-    if _is_everyday(ban) and not ban.command and holds(scope.tokens, "COMMAND"):
+    if is_everyday and not ban.command and holds(scope.tokens, "COMMAND"):
         return False
-    if _is_everyday(ban) and scope.kind == "never":
+    if is_everyday and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     return True

@@ -61,7 +61,7 @@ class WordList:
                 self._known.update(pieces)
         self._stems: dict[str, list[str]] = {}
         """By their first letters."""
-        for stem in (each[:-1] for each in self._known if each[-1] == "*"):
+        for stem in sorted(each[:-1] for each in self._known if each[-1] == "*"):
             self._stems.setdefault(stem[:_SHORTEST_STEM], []).append(stem)
         self._endings: dict[str, list[tuple[str, str, str]]] = {}
         """By their last letter."""
@@ -80,7 +80,7 @@ class WordList:
                 found[lemma] = found.get(lemma, types("")) | (types("") if word in self._starting else {form})
         if stems := self._stems.get(word[:_SHORTEST_STEM]):
             forms = frozenset(form for _, listed, form in endings if listed == "*")
-            found |= {f"{stem}*": forms for stem in sorted(stems) if word.startswith(stem)}
+            found |= {f"{stem}*": forms for stem in stems if word.startswith(stem)}
         return found
 
     def starting(self, word: str) -> list[Phrase]:

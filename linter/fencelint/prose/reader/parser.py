@@ -46,7 +46,8 @@ class Parser:
     def parse(self, text: str) -> Sentence:
         """In the language that knows most of its words."""
         if text not in self._parsed:
-            tried = [(each, self._tokenizer.tokens(normalize("NFC", text), each)) for each in self._likely(text)]
+            composed = normalize("NFC", text)
+            tried = [(each, self._tokenizer.tokens(composed, each)) for each in self._likely(text)]
             language, tokens = min(tried, key=lambda pair: _unknown_letters(pair[1])) if tried[1:] else tried[0]
             self._parsed[text] = Sentence(language, clauses(tokens))
         return self._parsed[text]
