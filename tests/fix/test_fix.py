@@ -28,7 +28,7 @@ def test_layout_bom_line_ends_and_mode_are_kept(repo):
 
 
 def test_diff_previews_and_fix_creates_the_files(repo):
-    repo.write({"CLAUDE.md": "Never use sudo.", "AGENTS.md": "Never use sudo."})
+    repo.write({"CLAUDE.md": "Never use sudo.", "AGENTS.md": "Never use sudo.", ".codex/config.toml": ""})
     preview = repo.run("--diff")
     assert (preview.returncode, '+      "Bash(sudo *)"' in preview.stdout, (repo.root / PATH).exists()) == (
         1,
@@ -226,7 +226,7 @@ def test_the_flag_is_shown_only_where_it_will_act(repo):
     ("files", "reason"),
     [
         ({"CLAUDE.md": "Never run `git reset --hard`.", **settings(ask=["Bash(git reset *)"])}, "override the entry"),
-        ({"AGENTS.md": "Never edit `infra/prod/`."}, "`infra/prod` does not exist"),
+        ({"AGENTS.md": "Never edit `infra/prod/`.", ".codex/config.toml": ""}, "`infra/prod` does not exist"),
     ],
 )
 def test_a_fix_that_a_maintainer_has_to_weigh_is_unsafe(files, reason):

@@ -28,8 +28,19 @@ def _joined(edits: list[Edit]) -> list[Edit]:
     for edit in edits:
         if isinstance(edit, AddItems):
             lists.setdefault(edit.keys, []).extend(edit.items)
-    joined = {keys: AddItems(path_of(edits[0]), keys, tuple(dict.fromkeys(items))) for keys, items in lists.items()}
+    joined = {keys: AddItems(path_of(edits[0]), keys, _widest(items)) for keys, items in lists.items()}
     return list(dict.fromkeys(joined[edit.keys] if isinstance(edit, AddItems) else edit for edit in edits))
+
+
+def _widest(entries: list[str]) -> tuple[str, ...]:
+    """Beside a new `Bash(git push *)`, a new `Bash(git push --tags *)` would only be more to read."""
+    prefixes = {entry.removesuffix("*)"): entry for entry in entries if entry.endswith(" *)")}
+
+    def is_covered(entry: str) -> bool:
+        starts = (entry[: at + 1] for at, character in enumerate(entry) if character == " ")
+        return any(prefixes.get(start, entry) != entry for start in starts)
+
+    return tuple(entry for entry in dict.fromkeys(entries) if not is_covered(entry))
 
 
 def _edited(source: Source, edits: list[Edit]) -> str:

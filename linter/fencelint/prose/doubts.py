@@ -32,7 +32,7 @@ class Doubts:
         """`statements` must be complete by the time that the first doubt is asked for."""
         self._project = project
         self._statements = statements
-        self._grants_of = cache(lambda policy: {grant.pattern: grant.text for grant in policy.grants})
+        self._grants_of = cache(lambda policy: {grant.pattern.rstrip(" *"): grant.text for grant in policy.grants})
         self._parser_of = cache(lambda source: Parser(source.text, lambda _: False))
 
     @cached_property
@@ -52,7 +52,7 @@ class Doubts:
             return f"{span.path}:{span.line} allows it with approval"
         if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
-        if decision == "ask" and ban.topic in _ROUTINE and (grant := self._own_grant(probes, policy)):
+        if decision == "ask" and ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
         told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
@@ -70,7 +70,8 @@ class Doubts:
 
     def _own_grant(self, probes: Probes, policy: Policy) -> str:
         """An allow entry for the very commands that the entries would ask about."""
-        return next(filter(None, map(self._grants_of(policy).get, probes.restriction.patterns)), "")
+        grants = self._grants_of(policy)
+        return next(filter(None, (grants.get(each.rstrip(" *")) for each in probes.restriction.patterns)), "")
 
     @cached_property
     def _asked(self) -> dict[tuple[object, ...], Span]:

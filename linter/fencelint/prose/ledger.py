@@ -17,6 +17,8 @@ from fencelint.prose.doubts import Doubts
 from fencelint.prose.outside import outside_controls
 from fencelint.prose.prescribed import Prescribed, prescribed_in
 from fencelint.prose.probes import probes_for
+from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.caveats import ALWAYS_MEANT
 from fencelint.prose.reader.extract import Extractor, Statement
 from fencelint.prose.remedies import Needs
 from fencelint.prose.status import STATUSES, Enforcement, Reason
@@ -29,6 +31,7 @@ from fencelint.workspace.project import Project, analysis
 _BRANCH_PROTECTION = deferred(r"(?i)branch[ -]protection|\brulesets?\b|repository rules")
 _IN_FORCE = deferred(r"(?i)\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|requires|protected)\b")
 _IN_DOUBT = deferred(r"(?i)\b(?:no|not|without|disabled|todo|should|if|once|yet)\b|n't")
+_FOR_AGENTS = deferred(r"(?i)(?:^|/)(?:\.\w+|(?:claude|agents?|gemini)(?:\.\w+)?\.md$)")
 # An installer restores the first kind, and no file tool is used on the second.
 _NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?)$")
 
@@ -77,7 +80,7 @@ class Ledger:
         )
         for rule in extractor.rules(blocks_of(self.files, file.source)):
             self.statements.setdefault(file.source, []).append(rule)
-            yield WrittenRule(rule, {policy.agent: self._judge(rule, policy, file.folder) for policy in policies})
+            yield WrittenRule(rule, {policy.agent: self._judge(rule, policy, file) for policy in policies})
 
     def _is_assumed(self, agent: Agent) -> bool:
         """Whether its name is in no folder or instruction file here. AGENTS.md is read by many agents."""
@@ -87,11 +90,13 @@ class Ledger:
         has_folder = any(self.files.kind(posixpath.join(project.folder, name)) for name in agent.folders)
         return not (has_folder or any(agent.id in file.source.path.lower() for file in project.instructions))
 
-    def _judge(self, rule: Statement, policy: Policy, folder: str) -> list[Enforcement]:
+    def _judge(self, rule: Statement, policy: Policy, file: Instructions) -> list[Enforcement]:
         """Bans that come to the same probes share one standing, and so one finding."""
-        standings, kind = [], "ask" if rule.is_conditional else rule.kind
+        standings, folder = [], file.folder
         for ban in rule.bans:
+            kind = "ask" if rule.is_conditional or ban.asks else rule.kind
             probes = probes_for(ban, self.toolchain(policy), folder)
+            probes = probes._replace(caveat=probes.caveat or self._doubt_of_place(file, ban, policy))
             # An entry holds everywhere and always, so it fits a rule for one folder, role or occasion only loosely.
             own = policy.files.absolute(folder)
             reaches_out = folder != policy.folder and not all(
@@ -114,6 +119,15 @@ class Ledger:
                 standing.gains_little = True
             standings.append(standing)
         return standings
+
+    def _doubt_of_place(self, file: Instructions, ban: Ban, policy: Policy) -> str:
+        """Why the file that a rule stands in is too little to write entries from."""
+        if self._is_assumed(policy.declaration):
+            return f"nothing here shows that {policy.title} is used"
+        is_anyones = ban.topic in ALWAYS_MEANT or ban.branches
+        if file.is_imported and not is_anyones and not _FOR_AGENTS.search(file.source.path):
+            return f"{file.source.path} is only imported, and may be written for one task or for people"
+        return ""
 
     def _is_seen_to(self, standing: Enforcement) -> bool:
         """Whether something else than a new entry is what the rule needs, or already has."""

@@ -77,6 +77,7 @@ USUAL_PROGRAMS = frozenset(
     )
 )
 _BARE_COMMAND = deferred(r"[a-z]+(?![\w-])(?: [a-z][\w:]{1,20}){0,2}(?: --?[a-zA-Z][\w-]*){0,3}", re.ASCII)
+_SUBCOMMAND = deferred(r"[a-z][a-z-]{1,20}")
 _TOOLS = deferred(r"(?i)\b(?:prisma|supabase|terraform|rails|docker|kubectl|drizzle-kit|alembic|git)\b")
 
 
@@ -150,6 +151,17 @@ def with_tool(code: str, nearby: str) -> str:
             if (named := command_in(f"{tool} {code}")) and named.topic != "command":
                 return f"{tool} {code}"
     return code
+
+
+def alternatives(code: str) -> list[str]:
+    """The commands that `terraform apply/destroy` or `git push origin main/master` stands for. Most stand for one."""
+    start, _, last = code.rpartition(" ")
+    choices = re.split(r"[/|]", last)
+    if len(choices) < 2 or not find_program(start.partition(" ")[0]) or not all(map(_SUBCOMMAND.fullmatch, choices)):
+        return [code]
+    commands = [f"{start} {choice}" for choice in choices]
+    harms = [bool(named and named.topic != "command") for named in map(command_in, (start, *commands))]
+    return commands if BRANCHES.issuperset(choices) or (any(harms) and not harms[0]) else [code]
 
 
 def names_secret(name: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from fencelint.patterns.ignore import ignored_by
+from fencelint.prose.paths import shows_its_files
 from fencelint.source.files import Files
 from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
@@ -52,7 +53,7 @@ class OutsideControls:
     @cached_property
     def lacks_git_hooks(self) -> bool:
         """Whether the repository shows its tooling, and no git hook among it."""
-        if not any(name[0] != "." and "." in name and not name.endswith(".md") for name in self.files.names_in("")):
+        if not shows_its_files(self.files):
             return False
         manifest = self.files.source("package.json", optional=True)
         return not (self.git_hooks or (manifest and re.search(r"husky|git-hooks|lefthook|lint-staged", manifest.text)))

@@ -38,9 +38,10 @@ def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Loca
     if "/" not in written.rstrip("/"):
         # A bare name is looked for at any depth, which is meant for `dist/` and may not be for `data/`.
         others = _namesakes(fixed, project) if pattern.endswith("/**") and fixed not in USUAL_NAMES else []
-        return Located(pattern, f"an entry for `{fixed}` would also stop `{others[0]}`" if others else "")
+        doubt = f"an entry for `{fixed}` would also stop `{others[0]}`" if others else _absence(fixed, project)
+        return Located(pattern, doubt)
     if path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
-        return Located(pattern)
+        return Located(pattern, _absence(fixed, project))
     return _deeper(written, fixed, project)
 
 
@@ -51,7 +52,20 @@ def _deeper(written: str, fixed: str, project: Place) -> Located:
     if len(others) == 1 and re.fullmatch(r"[\w@.+/-]+", others[0]):
         pattern = _as_pattern(others[0] + written[len(fixed) :], project)
         return Located(pattern, f"`{fixed}` is taken to be all of `{others[0]}`" if pattern.endswith("/**") else "")
-    return Located(_as_pattern(written, project), f"`{fixed}` may be `{others[0]}`" if others else "")
+    return Located(
+        _as_pattern(written, project), f"`{fixed}` may be `{others[0]}`" if others else _absence(fixed, project)
+    )
+
+
+def _absence(path: str, project: Place) -> str:
+    """What is nowhere in a checkout may be a route, a module or another repository's file."""
+    is_expected = path in USUAL_NAMES or _is_ignored(path, project) or _namesakes(path, project)
+    return "" if is_expected or not shows_its_files(project.files) else f"the project has no `{path}`"
+
+
+def shows_its_files(files: Files) -> bool:
+    """Whether there is more to it than the agents' own, so that it means something if a file is missing."""
+    return any(name[0] != "." and "." in name and not name.endswith(".md") for name in files.names_in(""))
 
 
 def _from_project(path: str, project: Place, folder: str) -> str | None:

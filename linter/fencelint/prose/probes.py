@@ -15,9 +15,11 @@ from fencelint.prose.paths import locate
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.source.data import table
+from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
+_NO_LITERAL = deferred(r"[a-z:-]+(?:/[a-z:-]+)+|--?[\w-]+/-.*|[A-Z_]{2,}|.*[^\x00-\x7f].*")
 _ENV_FILES = (".env.local", ".env.*.local", ".env.development", ".env.production")
 _ENV_EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
@@ -139,6 +141,7 @@ def _listed_probes(ban: Ban, form: dict[str, Any]) -> Probes:
         return list(dict.fromkeys(texts))
 
     plain, other, prefixes = _run(filled("plain")), _run(filled("other")), filled("prefixes")
+    prefixes = [prefix for prefix in prefixes if "*" not in prefix]
     commands = [action.subject for action in plain + other if action.kind == "run"]
     stems = [prefix for prefix in prefixes if any(f"{each.subject} ".startswith(f"{prefix} ") for each in plain)]
     narrow_prefixes = [prefix for prefix in prefixes if f"{prefix} *" in form.get("narrower", ())]
@@ -161,6 +164,8 @@ def command_probes(commands: list[str], operand: str = "") -> Probes:
     patterns = [re.sub(r":\*$", "*", command) if command.endswith("*") else f"{command} *" for command in commands]
     git = [command[4:] for command in commands if command.startswith("git ") and "*" not in command]
     prefixes = [command for command in commands if "*" not in command and "=" not in command.partition(" ")[0]]
+    # In a rule, `a/b` may mean either, and an upper-case word stands for any.
+    odd = next((word for command in commands for word in command.split()[1:] if _NO_LITERAL.fullmatch(word)), "")
     return Probes(
         _run(plain),
         _run([f"git -C . {rest}" for rest in git]),
@@ -171,6 +176,7 @@ def command_probes(commands: list[str], operand: str = "") -> Probes:
         else with_any_arguments(commands),
         # With no package named, an installer only restores what is already declared.
         dry_runs=_run([each for each in commands if each.endswith(" install")] if operand else _dry_runs(commands)),
+        caveat=odd and f"`{odd}` may not be meant to the letter",
     )
 
 

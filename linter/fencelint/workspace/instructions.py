@@ -23,6 +23,8 @@ class Instructions(Record):
     """Where the paths in it start from."""
     readers: tuple[str, ...]
     """The agents that load it; its own agent comes first."""
+    is_imported: bool = False
+    """Whether it is loaded only because another file names it."""
 
 
 def blocks_of(files: Files, source: Source) -> list[Block]:
@@ -37,12 +39,14 @@ def find_instructions(files: Files, folders: Iterable[str], configured: Containe
     def add(path: str, folder: str, finder: InstructionFinder, hops: int = 0) -> None:
         source = files.source(path)
         known = found.get(source) if source else None
+        if source and known and not hops:
+            known = found[source] = known._replace(is_imported=False)
         if source is None or (known and finder.agent.id in known.readers):
             return
         folder = finder.base_of(path, source, folder)
         readers = [*known.readers, finder.agent.id] if known else [finder.agent.id]
         readers.sort(key=lambda reader: posixpath.basename(source.path) not in agent_named(reader).instructions)
-        found[source] = Instructions(source, known.folder if known else folder, tuple(readers))
+        found[source] = (known or Instructions(source, folder, (), hops > 0))._replace(readers=tuple(readers))
         if hops < finder.agent.import_hops:
             for target in _imports(files, source):
                 add(target, folder, finder, hops + 1)

@@ -1,5 +1,6 @@
 """Written rules that do not hold: one finding for each sentence, and none for a repeat."""
 
+import re
 from collections.abc import Iterator
 
 from fencelint import Enforcement, Finding, Label, Level, Project, Span, WrittenRule
@@ -70,6 +71,11 @@ def _is_alike(standing: Enforcement, worst: Enforcement) -> bool:
     return standing.probes.is_minor == worst.probes.is_minor and (_level(worst) == "note" or _level(standing) != "note")
 
 
+def _as_baselined(text: str) -> str:
+    """Stored fingerprints hold a star only where it stands in code marks."""
+    return re.sub(r"(`[^`]*`)|\*", lambda match: match[1] or "", text)
+
+
 def _finding(breaches: list[_Breach], outcome: str) -> Finding:
     worst, written = breaches[0].standings[0], breaches[0].entry.rule
     standings = [each for breach in breaches for each in breach.standings if _is_alike(each, worst)]
@@ -87,6 +93,6 @@ def _finding(breaches: list[_Breach], outcome: str) -> Finding:
         related=evidence_of(standings) + repeats,
         witness=worst.witness,
         fix=advice.fix if is_fixable else None,
-        identity=f"{worst.policy.agent} {written.text}",
+        identity=f"{worst.policy.agent} {_as_baselined(written.text)}",
         withheld=advice.withheld if is_fixable else "",
     )

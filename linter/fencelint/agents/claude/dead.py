@@ -14,6 +14,7 @@ from fencelint.source.files import Files
 
 _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|private|proc|sys|mnt|Library|Volumes|System)/")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
+_COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
 
 
@@ -88,8 +89,10 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     if specifier.endswith(":*") and "*" in specifier[:-2]:
         # `:*` stands for whole further words, so that `*|sh:*` must not come to fit `*|show`.
         start = specifier[:-2]
-        whole_words = [start] if start.endswith("*") else [start, f"{start} *"]
-        return "before a final `:*`, another `*` is only a character", [f"Bash({each})" for each in whole_words]
+        patterns = [start] if start.endswith("*") else [start, f"{start} *"]
+        # The colon after a host is meant to the letter, and a second star makes it so.
+        patterns = [f"{specifier}*"] if start.startswith(_COPY_TO_HOSTS) and start[-1].isalnum() else patterns
+        return "before a final `:*`, another `*` is only a character", [f"Bash({each})" for each in patterns]
     if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(
         ("npm", "pnpm", "yarn", "rake", "rails")
     ):

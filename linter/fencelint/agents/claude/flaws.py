@@ -15,7 +15,10 @@ from fencelint.model.edits import Replace
 from fencelint.model.policy import Flaw
 from fencelint.patterns.regions import Region
 from fencelint.source.data import table
+from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
+
+_DEEPEST_INDENT = 80
 
 
 def flaws_of(policy: ClaudePolicy) -> Iterator[Flaw]:
@@ -57,7 +60,8 @@ def _short_of_home(policy: ClaudePolicy, layer: Layer) -> Iterator[Flaw]:
 
 
 def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
-    quoted = ", ".join(json.dumps(text, ensure_ascii=False) for text in corrected)
+    entries = [json.dumps(text, ensure_ascii=False) for text in corrected]
+    quoted = ", ".join(entries)
     is_guard = rule.decision != "allow"
     in_json = rule.span.path.endswith(".json")
     # An entry that starts with a wildcard also fits a commit message or a search, so a person has to choose it.
@@ -65,12 +69,19 @@ def _dead(rule: PermissionRule, why: str, corrected: list[str]) -> Flaw:
     # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
     means_a_star = rule.tool == "Bash" and "/*:*" in rule.text
     # A set of characters, or a `:*` further in, would leave the corrected entry as dead as before.
-    stays_dead = any(re.match(r"Bash\((?::|.*\[\w-\w|.*:\*[^)])", text) for text in corrected)
+    stays_dead = any(re.match(r"Bash\((?::|.*\[\w-\w|.*:\*[^)*])", text) for text in corrected)
     is_fixable = corrected and in_json and is_anchored and not means_a_star and not stays_dead
-    edits = (Replace(rule.span, quoted),) if is_fixable else ()
+    edits = (Replace(rule.span, _separator(rule.span).join(entries)),) if is_fixable else ()
     message = f"the {rule.decision} rule `{rule.text}` never matches: {why}"
     remedy = "write it with `*` as its only wildcard" if stays_dead else f"write {quoted}" if corrected else "remove it"
     return Flaw("dead", rule.span, message, remedy, is_guard, (), edits, not is_guard)
+
+
+def _separator(entry: Span) -> str:
+    """Between the entries that take its place: they get lines of their own if it has one."""
+    text = entry.source.text
+    layout = re.search(r"\r?\n[ \t]*\Z", text[max(0, entry.start - _DEEPEST_INDENT) : entry.start])
+    return f",{layout[0] if layout else ' '}"
 
 
 def _already_covered(corrected: list[str], rule: PermissionRule, policy: ClaudePolicy) -> bool:

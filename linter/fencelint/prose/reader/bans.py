@@ -55,6 +55,8 @@ class Ban(Record):
     """Whether what is tried for it is only inferred: it names a kind of harm, or other words may narrow it."""
     caveat: str = ""
     """Why an entry may refuse more than the rule means."""
+    asks: bool = False
+    """Whether its own clause leaves it to approval, whatever the rest of the sentence does."""
 
 
 class ActionRow(Record):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from fencelint.prose.mentions import with_tool
+from fencelint.prose.mentions import alternatives, with_tool
 from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.listings import lines_of
@@ -13,15 +13,18 @@ from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import ENOUGH, PROMISING, Sieve
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
+from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.syntax.markdown import Block
+from fencelint.syntax.yaml import front_matter
 
 # Spec Kit lists what each feature was built with, as in "Go 1.22, no new dependencies (004-export)".
 _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
 _STAGE = deferred(r"(?i)\W{0,8}(?:phase|fase|stage|state|step|étape|etapa|paso|schritt|этап|шаг|フェーズ|阶段) ?\d")
 _FORBIDS = "NEVER MUST_NOT NO FORBIDDEN AVOID ASK APPROVAL"
+_FOR_SOME_FILES = deferred(r"(?m)^(?:paths|globs|applyTo):(?:[^\w\n]|\n(?=[ -])){0,40}\w")
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 
 
@@ -40,7 +43,8 @@ class Candidate:
     def _with_tool(self, code: re.Match[str]) -> str:
         """A bare subcommand belongs to the tool that its sentence or its section names."""
         titles = (each.text[:NEARBY_CHARACTERS] for each in (self.block.lead_in, self.block.heading) if each)
-        return f"`{with_tool(code[1], ' '.join((self.text, *titles)))}`"
+        commands = alternatives(with_tool(code[1], " ".join((self.text, *titles))))
+        return ", ".join(f"`{command}`" for command in commands)
 
     @cached_property
     def titles(self) -> Tokens:
@@ -102,6 +106,15 @@ class Candidate:
             context.sentence_at(self.place - 2),
         )
         return any(holds(opening_of(tokens, "FILLER MARK"), "IF OCCASION") for tokens in before)
+
+    @property
+    def is_said_in_general(self) -> bool:
+        """Whether it opens its block, in a section and a file about how to work at all."""
+        heading, header = self.block.heading, front_matter(self.span.source)
+        if header and _FOR_SOME_FILES.search(header.text):
+            return False
+        is_general = not (heading and heading.heading) or any_is("general", (heading, self.block.lead_in))
+        return is_general and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
 
     @property
     def is_for_a_stage(self) -> bool:

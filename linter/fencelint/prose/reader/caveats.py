@@ -5,10 +5,12 @@ from itertools import pairwise
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import Tokens, first, holds, past, unknown_words
 
 ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 """Nobody allows these on one occasion and forbids them on another."""
+_OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTLY BY_HAND NEVER WHERE"
+_COMMON = ("commit", "push", "git-discard", "delete-files", "network", "privilege", "outreach")
 
 
 def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
@@ -32,21 +34,38 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     is_for_all = ban.topic == "force-push" and not ban.branches and not holds(scope.clause, "NEVER MUST_NOT")
     if is_for_all and candidate.is_about_a_branch:
         return "the rule may be about one branch only"
-    if ban.topic in ALWAYS_MEANT or ban.paths:
+    if ban.topic in ALWAYS_MEANT:
+        return ""
+    is_absolute = scope.kind == "never" and not candidate.is_left_to_approval
+    if is_absolute and not ban.branches and holds(candidate.sentence.tokens, "WITHOUT"):
+        return "the sentence has an exception, and an entry has none"
+    if ban.paths:
         return ""
     names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
     if names_one or holds(scope.tokens, "OTHERS") or (holds(scope.tokens, "WORD") and not ban.command):
         return "the rule may mean only some of what an entry would stop"
     if ban.form == "branch" and ban.topic == "git-discard" and ban.command.split()[3:]:
         return "the rule names one branch, and an entry would stop deleting any"
+    if ban.form == "branch" and ban.topic == "git-discard" and is_absolute and not ban.command:
+        return "an entry stops only a forced deletion, which may not be what the rule means"
+    if is_absolute and _is_common(ban) and not candidate.is_said_in_general:
+        return "the rule may be about the task that it stands with, and the command has many uses"
     return ""
+
+
+def _is_common(ban: Ban) -> bool:
+    """Whether the command that an entry would stop serves for all kinds of work."""
+    if ban.branches:
+        return False
+    return ban.topic in _COMMON or (ban.topic == "publish" and ban.form in ("merge", "pull-request", "new-tag"))
 
 
 def _has_a_remark(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     """An item that says more than its path, or a rule about a folder that names other files too."""
     tokens = candidate.sentence.tokens
     if scope.is_item or candidate.lead:
-        return bool(unknown_words(tokens)) or not candidate.is_whole_block
+        says_more = bool(unknown_words(tokens)) if scope.kind == "ask" else past(tokens, _OF_A_BARE_ITEM) < len(tokens)
+        return says_more or not candidate.is_whole_block
     others = [token for token in tokens if token.is_a("PATH") and token.value not in ban.paths]
     return bool(others) and any(path.endswith("/") for path in ban.paths)
 

@@ -9,6 +9,7 @@ from fencelint.prose.reader.caveats import ALWAYS_MEANT, caveat_of
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.statements import loose_readings
+from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import CUES, holds, unknown_words
 from fencelint.source.deferred import deferred
 
@@ -24,6 +25,7 @@ _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:e
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
+_OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
 def weighed_bans(candidate: Candidate) -> list[Ban]:
@@ -33,6 +35,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
             is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
             caveat=caveat_of(ban, scope, candidate),
+            asks=scope.kind == "ask",
         )
         for scope, read in candidate.readings
         for ban in read
@@ -89,6 +92,15 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if _is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
         return False
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
+        return False
+    if ban.command and scope.is_item and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
+        return False
+    # In "`curl` `-v`", only that option is meant.
+    if ban.command and any(a.value == ban.command and b.value.startswith("-") for a, b in pairwise(scope.tokens)):
+        return False
+    # Much is published that is no package.
+    is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)
+    if is_publishing and unknown_words(candidate.sentence.tokens):
         return False
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not (scope.is_item and candidate.text[:1].isascii()):

@@ -9,6 +9,7 @@ from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import Sieve
+from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
@@ -91,7 +92,7 @@ class Extractor:
             is_qualified=(kind == "never" and (has_exception or has_condition)) or _is_for_an_occasion(candidate),
             waiver=self._waiver(span, block),
             frame=scope.frame.name,
-            names_a_control=holds(nearby, "ENFORCED PROTECTION"),
+            names_a_control=holds(nearby, "ENFORCED PROTECTION") or any_is("of_the_server", block.headings[:2]),
         )
 
     def _waiver(self, span: Span, block: Block) -> tuple[Span, str] | None:

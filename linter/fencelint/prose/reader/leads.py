@@ -41,7 +41,11 @@ class Leads:
         outer = self.over(lead_in) if lead_in.kind != "paragraph" else self._under(heading)
         if outer is None or (lead_in.kind != "paragraph" and not is_label):
             return None
-        return None if is_label and self._turns(lead_in) else outer
+        if is_label and self._turns(lead_in):
+            return None
+        # Under "Settings (change only if needed):", the outer prohibition is at least weakened.
+        is_weakened = is_label and holds(self._parser.start_of(lead_in), "ONLY IF WITHOUT EXCEPTION")
+        return outer._replace(is_sure=False) if is_weakened else outer
 
     def _under(self, heading: Block | None) -> Scope | None:
         """A title's prohibition reaches into the sections below it, until one says otherwise."""

@@ -13,8 +13,10 @@ _BOUNDARY = deferred(
     r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•→・①-⑳]"
     r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS)|Kein\w*|Nie(?:mals)?|Nunca|Não|Jamais)\b)))"
 )
+# In `data/*.json` or `**/*.pem` without backticks, a star is no emphasis.
+_GLOB = r"(?<=/)\*{1,2}(?=/|\.\w)|(?<![^\s(])(?:\*\*(?=/\*)|\*(?=\.[a-z]{1,8}\b(?!\*)))"
 _MARKUP = deferred(
-    rf"(?=[`\]<*\[_\\])(?:({CODE_SPAN.pattern})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\)"
+    rf"(?=[`\]<*\[_\\])(?:({CODE_SPAN.pattern})|({_GLOB})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\)"
 )
 
 
@@ -23,9 +25,13 @@ _STRUCK = deferred(r"~~[^~]*(?:~~|$)")
 
 def plain(markdown: str) -> str:
     """Without struck-out text, emphasis, link targets or the closing full stop. Code keeps its backticks."""
-    text = _MARKUP.sub(lambda match: f"`{match[1].strip('` ')}`" if match[1] else "", _STRUCK.sub("", markdown))
+    text = _MARKUP.sub(_kept, _STRUCK.sub("", markdown))
     # The dotted capital is the one letter that gets longer in lower case.
     return " ".join(text.replace("’", "'").replace("İ", "I").split()).rstrip(".!。")
+
+
+def _kept(markup: re.Match[str]) -> str:
+    return f"`{markup[1].strip('` ')}`" if markup[1] else markup[2] or ""
 
 
 def sentences(block: Block, *, sees_comments: bool) -> list[tuple[Span, str]]:
