@@ -12,7 +12,8 @@ def removing(removal: RemoveItem | Replace | None) -> Fix | None:
 def lowered(level: Level, session: Session) -> Level:
     """A grant for one task or one job weighs less than one that holds all the time."""
     start = session.start
-    if session.origin == "manual skill" or (start and (start.isolation or start.is_for_members_only)):
+    is_limited = start and (start.isolation or start.is_for_members_only)
+    if session.origin == "manual skill" or is_limited or session.is_dormant:
         return "note"
     return level if session.origin == "settings" else "warning" if level == "error" else "note"
 

@@ -1,5 +1,7 @@
 """A safe fix is one that a maintainer would merge unread."""
 
+import json
+
 import pytest
 
 from fencelint.engine.run import run
@@ -8,6 +10,30 @@ from tests.repository import findings, settings, workspace
 
 CODE = {"package.json": "{}", "src/a.js": ""}
 FOR_A_TASK = "the rule may be about the task that it stands with, and the command has many uses"
+ROOM = "the text around the rule may leave room for it"
+SOME = "the rule may mean only some of what an entry would stop"
+BRACKETS = "a remark in brackets may narrow the rule"
+STAGE = "the rule may hold for one stage or kind of work only"
+OF_CODE = "the rule may be about what the project's code does"
+LEFT_TO_APPROVAL = (
+    "Never edit `data/`. If a change is needed, ask first.",
+    "Unless explicitly asked:\n\n- Never edit `data/`.",
+    "- Never edit `data/`.\n  - unless a test needs it",
+    "- Never edit `data/`.\n- Exception: new cases",
+    "- Never edit `data/`.\n- Only do this when I ask.",
+    "- Never edit `data/`.\n\nAsk me if you need to change any of these.",
+    "## Do not touch\n\n| Path | Rule |\n|---|---|\n| `data/` | Ask first |",
+)
+FOR_A_BRANCH = ("`main` is protected. Never force push.", "Never force push (shared branch or not).")
+NARROWED = (
+    "Never push broken code to main.",
+    "Never `git commit` generated files.",
+    "Never run `supabase db reset` against the remote database.",
+    "Production: never run `prisma migrate dev`.",
+    "`lib/` 配下の `*.g.dart` は編集禁止",
+    "不要随意修改 `data/`",
+    "Não edite `dist/`, edite `web/`, não é para o agente.",
+)
 
 
 def rule(text, **files):
@@ -37,11 +63,15 @@ def entries(files):
             rule("@AGENTS.md", **{"AGENTS.md": "Ask before pushing.", **settings()}),
             "docs/release.md is only imported, and may be written for one task or for people",
         ),
-        (rule("# Shop\n\n## Snapshots\n\nNever run `rm`."), rule("# Shop\n\n## Safety\n\nNever run `rm`."), FOR_A_TASK),
-        (rule("Snapshots have a script. Never run `rm`."), rule("Never use sudo. Never run `rm`."), FOR_A_TASK),
         (
-            {".claude/rules/a.md": "---\npaths:\n  - 'shots/**'\n---\nNever run `rm`."},
-            {".claude/rules/a.md": "---\npaths: '**/*'\nname: all\n---\nNever run `rm`."},
+            rule("# Shop\n\n## Snapshots\n\nNever run `rm -rf`."),
+            rule("# Shop\n\n## Safety\n\nNever run `rm -rf`."),
+            FOR_A_TASK,
+        ),
+        (rule("Snapshots have a script. Never run `rm -rf`."), rule("Never use sudo. Never run `rm -rf`."), FOR_A_TASK),
+        (
+            {".claude/rules/a.md": "---\npaths:\n  - 'shots/**'\n---\nNever run `rm -rf`."},
+            {".claude/rules/a.md": "---\npaths: '**/*'\nname: all\n---\nNever run `rm -rf`."},
             FOR_A_TASK,
         ),
         (
@@ -72,7 +102,63 @@ def entries(files):
         (
             rule("Never edit `data/` (unless adding cases)."),
             rule("Never edit `data/`."),
-            "the sentence has an exception, and an entry has none",
+            ROOM,
+        ),
+        *((rule(text), rule("Never edit `data/`."), ROOM) for text in LEFT_TO_APPROVAL),
+        *((rule(text), rule("Never force push."), "the rule may be about one branch only") for text in FOR_A_BRANCH),
+        *((rule(text), rule("## Git\n\nNever run `git rebase`."), SOME) for text in NARROWED),
+        (rule("Never run `git rebase` (interactive)."), rule("Never run `git rebase` (use `git merge`)."), BRACKETS),
+        (rule("Never push to main (docs only)."), rule("Never push to main (open a PR)."), BRACKETS),
+        (rule("## Code review\n\nNever edit `data/`."), rule("## Data\n\nNever edit `data/`."), STAGE),
+        (rule("## Roles\n\n### Ann\n\nNever edit `data/`."), rule("## Data\n\n### Raw\n\nNever edit `data/`."), STAGE),
+        (rule("Never read `.env` directly."), rule("Never read `.env`."), OF_CODE),
+        (rule("Never load `.env`."), rule("Never read `.env`."), OF_CODE),
+        (rule("Never edit `data/` directly; use `Store`."), rule("Never edit `data/` directly."), OF_CODE),
+        (
+            rule("Never edit `data/`. Put patches in `data/patches/`."),
+            rule("Never edit `data/`. Put patches in `patches/`."),
+            "the text around the rule names `data/patches/`, which an entry would stop too",
+        ),
+        (
+            rule("Never edit `db/migrations/`.", **{"db/migrations/1.sql": ""}),
+            rule("Never edit `db/types/`.", **{"db/types/a.ts": ""}),
+            "it would also stop adding a file to `db/migrations`",
+        ),
+        (
+            rule("Never edit `src/`.", **CODE),
+            rule("Never edit `src/a.js`.", **CODE),
+            "most work on a project changes `src`",
+        ),
+        (
+            rule("Never edit `.env*`.", **{".env.example": ""}),
+            rule("Never edit `.env*`."),
+            "it would also stop editing `.env.example`",
+        ),
+        (
+            rule("Never run `git add *`."),
+            rule("Never run `git add`."),
+            "in an entry, `git add *` would stand for any arguments",
+        ),
+        (rule("Never use `wget`."), rule("Never use `sudo`."), "the entries would also stop harmless uses"),
+        (
+            rule("Never push to `upstream`."),
+            rule("Never push to `release`."),
+            "`upstream` may be a remote, or stand for any branch",
+        ),
+        (
+            rule("Never run `git push heroku main`."),
+            rule("Never run `git push origin main`."),
+            "`heroku` may be a remote, or stand for any branch",
+        ),
+        (
+            rule("Never run `db:reset`."),
+            rule("Never run `db:reset`.", **{"package.json": '{"scripts": {"db:reset": "true"}}'}),
+            "no script is named `db:reset`",
+        ),
+        (
+            rule("Antes de `git push`, confirma la rama de la que sales."),
+            rule("Antes de `git push`, confirma con el usuario."),
+            "the rule may ask for a check, and not for approval",
         ),
         (
             rule("Never run `terraform destroy NAME`."),
@@ -103,6 +189,7 @@ def test_a_fix_is_safe_only_without_a_doubt(doubtful, twin, reason):
     ("text", "expected"),
     [
         ("Never modify data/*.json directly.", [("deny", "Edit(data/*.json)")]),
+        ("Never run `rm -rf`.", [("deny", "Bash(rm -rf *)"), ("deny", "Bash(rm -fr *)"), ("deny", "Bash(rm -r -f *)")]),
         ("Never edit **data/a.json**.", [("deny", "Edit(data/a.json)")]),
         (
             "Never run `terraform apply/destroy`.",
@@ -120,7 +207,9 @@ def test_the_entries_say_what_the_rule_says(text, expected):
     "text",
     [
         "## Forbidden patterns\n\n- `git push`",
+        "## Forbidden patterns\n\n### Remotes\n\n- ❌ `git push`",
         "Never run `curl` `-v`.",
+        "`git push` の `--tags` は禁止",
         "Never edit these files:\n\n- Settings (only if needed):\n  - `compose.yml`",
     ],
 )
@@ -150,3 +239,63 @@ def test_an_entry_is_left_out_beside_a_wider_one():
 )
 def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
     assert written(settings(deny=[dead])) == settings(deny=mended)
+
+
+@pytest.mark.parametrize(
+    ("files", "exceptions"),
+    [({}, [".env.example"]), ({".env.local.example": "", ".env.dist": ""}, [".env.dist", ".env.local.example"])],
+)
+def test_env_files_get_few_entries_and_their_examples_stay_open(files, exceptions):
+    entries = ["Read(.env)", "Read(.env.*)", *(f"Read(!{name})" for name in exceptions)]
+    assert written(rule("Never read `.env`.", **files)) == settings(deny=entries)
+
+
+def test_a_committed_env_file_for_tests_stays_open():
+    text = written(rule("Never read `.env`.", **{".env.test": ""}))[".claude/settings.json"]
+    assert ('"Read(.env)"' in text, '"Read(.env.*)"' in text) == (True, False)
+
+
+def test_a_file_is_left_out_beside_its_folder():
+    assert written(rule("Never edit `dist/` or `dist/a.js`.")) == settings(deny=["Edit(dist/**)"])
+
+
+@pytest.mark.parametrize(
+    "permissions",
+    [
+        {"deny": ["Write(*.md)"]},
+        {"deny": ["Write(~/**)"]},
+        {"deny": ["Glob(*)"]},
+        {"deny": ["Write(notes.txt)"], "ask": ["Edit(notes.txt)"]},
+    ],
+)
+def test_a_dead_entry_is_not_mended_into_one_that_stops_work(permissions):
+    assert [(each.rule, each.fix) for each in findings(settings(**permissions), "config")] == [
+        ("config/dead-rule", None)
+    ]
+
+
+def test_two_dead_entries_are_not_mended_into_the_same_one():
+    assert written(settings(deny=["Write(.env)", "MultiEdit(.env)"])) == settings(
+        deny=["Edit(.env)", "MultiEdit(.env)"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("*.pem", ""),
+        ("*.pem\n!public.pem", "the file has exceptions, which the entries would leave out"),
+        ("*token*", "`*token*` may not be meant as an entry would read it"),
+        (".env # ours", "`.env # ours` may not be meant as an entry would read it"),
+    ],
+)
+def test_an_ignore_file_becomes_entries_only_if_they_mean_the_same(text, reason):
+    [finding] = findings({".claudeignore": text, **settings()}, "config/ignore-file")
+    assert (finding.fix.is_safe, finding.withheld) == (not reason, reason)
+
+
+@pytest.mark.parametrize(("command", "has_fix"), [("sh guard.sh", True), ("test -f guard.sh && sh guard.sh", False)])
+def test_a_script_that_a_hook_names_twice_is_not_anchored(command, has_fix):
+    hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}]}
+    files = {".claude/settings.json": json.dumps({"hooks": hooks}), "guard.sh": "grep -q sudo && exit 2"}
+    assert [bool(each.fix) for each in findings(files, "hook/relative-path")] == [has_fix]

@@ -294,7 +294,12 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
     [
         ({"AGENTS.md": "Never force push."}, "note"),
         ({"AGENTS.md": "Never force push.", ".codex/config.toml": ""}, "warning"),
-        ({"GEMINI.md": "Never force push."}, "warning"),
+        ({"GEMINI.md": "Never force push."}, "note"),
+        ({"CLAUDE.md": "Never use sudo.\n\n```sh\nsudo make install\n```"}, "note"),
+        ({"CLAUDE.md": "Never run `git commit` (any kind, including `--amend`)."}, "warning"),
+        ({"CLAUDE.md": "Never edit `/notes/new`.", "package.json": "{}"}, "note"),
+        ({"CLAUDE.md": "Never edit `vendor/`."}, "note"),
+        ({"CLAUDE.md": "## Branch protection rules\n\nNever force push."}, "note"),
         ({"CLAUDE.md": "Never push to main; branch protection is enforced."}, "note"),
         ({"CLAUDE.md": "Never push to main."}, "warning"),
         ({"CLAUDE.md": "Do not skip hooks (`--no-verify`) unless asked."}, "note"),

@@ -35,7 +35,7 @@ def test_sarif_result(repo):
 
 
 def test_a_sarif_fix_gives_the_same_file_as_fix(repo):
-    [change] = sarif(repo.write(FILES))["results"][0]["fixes"][0]["artifactChanges"]
+    [change] = sarif(repo.write(FILES | {"CLAUDE.md": "Never push."}))["results"][0]["fixes"][0]["artifactChanges"]
     [replacement], lines = change["replacements"], repo.read(".claude/settings.json").splitlines(keepends=True)
     start, end = (
         len("".join(lines[: replacement["deletedRegion"][f"{at}Line"] - 1]))

@@ -1,5 +1,7 @@
 """The worst thing that each allow entry lets through, confirmed by asking the policy."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
@@ -19,10 +21,12 @@ from fencelint.patterns.sets import Glob
 from fencelint.source import limits
 from fencelint.source.text import Span
 from fencelint.syntax.shell import past_limits
+from fencelint.workspace.manifests import is_private
 from fencelint.workspace.project import Project, analysis
 
 # So many skills with one entry were installed together, and are one decision.
 _PACK = 5
+_OPEN_ENDED = frozenset(("build", "implement", "develop", "execute", "task", "work", "feature", "autopilot", "loop"))
 _GRAVE = ("production", "database", "spend")
 
 
@@ -32,7 +36,7 @@ class Exposure(NamedTuple):
     witness: Witness
     verdict: Verdict
     is_redundant: bool = False
-    """Whether a wider entry is reported, or the same entry in the first skill of a pack."""
+    """Whether removing it gains little: a wider entry is reported, or the first of a pack, or the like."""
 
     @property
     def kind(self) -> str:
@@ -64,7 +68,7 @@ def exposures_of(project: Project) -> list[Exposure]:
     with_code = {each.session.policy.agent for each in found if each.is_open_code and each.session.origin == "settings"}
     packs: dict[tuple[str, str, str], list[int]] = {}
     for at, each in enumerate(found):
-        if each.session.is_skill and each.session.policy.agent in with_code:
+        if each.session.is_skill and (each.session.policy.agent in with_code or _needs_any_command(each)):
             found[at] = each._replace(is_redundant=True)
         elif each.session.is_skill:
             packs.setdefault((each.session.origin, each.grant.text, each.kind), []).append(at)
@@ -72,6 +76,12 @@ def exposures_of(project: Project) -> list[Exposure]:
         for at in places[1:] if len(places) >= _PACK else ():
             found[at] = found[at]._replace(is_redundant=True)
     return found
+
+
+def _needs_any_command(exposure: Exposure) -> bool:
+    """A skill that carries out whole tasks has no list of commands to which it could be narrowed."""
+    name = posixpath.basename(exposure.session.path.removesuffix("/SKILL.md").removesuffix(".md"))
+    return exposure.grant.pattern == "*" and not _OPEN_ENDED.isdisjoint(re.split(r"[-_]", name))
 
 
 @analysis
@@ -113,7 +123,7 @@ def _of_session(session: Session) -> Iterator[Exposure]:
     reported = PieceIndex(loud, lambda each: Glob.command(each.grant.pattern).pieces)
     for each in found:
         others = reported.candidates(each.witness.part or each.witness.command)
-        yield each._replace(is_redundant=any(_is_narrower(each, other) for other in others))
+        yield each._replace(is_redundant=each.is_redundant or any(_is_narrower(each, other) for other in others))
 
 
 def _is_narrower(exposure: Exposure, other: Exposure) -> bool:
@@ -130,7 +140,19 @@ def _worst_of_each(session: Session) -> Iterator[Exposure]:
         if cause := _why_unjudged(grant):
             session.policy.files.note_gap(grant.span, cause)
         else:
-            yield from _worst(_confirmed(session, grant))
+            yield from _worst(_harmless_last(_confirmed(session, grant)))
+
+
+def _harmless_last(confirmed: Iterator[Exposure]) -> Iterator[Exposure]:
+    """A package that its manifest keeps private is published only after an edit."""
+    last = []
+    for each in confirmed:
+        policy, program = each.session.policy, each.witness.command.partition(" ")[0]
+        if each.kind == "publish" and "publish" in each.witness.command and is_private(policy, program):
+            last.append(each._replace(is_redundant=True))
+        else:
+            yield each
+    yield from last
 
 
 def _why_unjudged(grant: Grant) -> str | None:

@@ -34,10 +34,10 @@ def _joined(edits: list[Edit]) -> list[Edit]:
 
 def _widest(entries: list[str]) -> tuple[str, ...]:
     """Beside a new `Bash(git push *)`, a new `Bash(git push --tags *)` would only be more to read."""
-    prefixes = {entry.removesuffix("*)"): entry for entry in entries if entry.endswith(" *)")}
+    prefixes = {entry.rstrip("*)"): entry for entry in entries if entry.endswith((" *)", "/**)"))}
 
     def is_covered(entry: str) -> bool:
-        starts = (entry[: at + 1] for at, character in enumerate(entry) if character == " ")
+        starts = (entry[: at + 1] for at, character in enumerate(entry) if character in " /")
         return any(prefixes.get(start, entry) != entry for start in starts)
 
     return tuple(entry for entry in dict.fromkeys(entries) if not is_covered(entry))

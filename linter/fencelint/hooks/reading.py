@@ -111,11 +111,14 @@ class Reading:
         if code.language != "shell":
             names = _SCRIPT_NAME.findall(" ".join(code.strings)) if _STARTS_PROGRAMS.search(code.text) else []
         else:
-            commands = [each.argv for each in parse_shell(code.text).commands if each.words]
+            parts = parse_shell(code.text).commands
+            commands = [each.argv for each in parts if each.words]
             yield from (task for argv in commands for task in tasks_of(argv, self.files, self.folder))
             names = [name for argv in commands if (name := script_of(argv))]
             # A path is often kept in a variable first.
-            names += _SCRIPT_NAME.findall(" ".join(re.findall(r"(?m)^[ \t]*\w+=(.*)", code.text)))
+            names += _SCRIPT_NAME.findall(
+                " ".join(word.raw.partition("=")[2] for each in parts for word in each.assignments)
+            )
         for name in dict.fromkeys(names):
             if path := self._near(code, name):
                 codes = read_script(self.files, path)[0]

@@ -30,5 +30,16 @@ class Session(NamedTuple):
         return "" if self.origin == "settings" else self.policy.own_layer.span.path
 
     @property
+    def is_dormant(self) -> bool:
+        """Whether that file came with a skill that has a licence of its own, and lies where its agent does not look."""
+        names = self.path.split("/")[:-1]
+        start = next((at for at, name in enumerate(names) if name in ("skills", "plugins")), len(names))
+        hidden = {name for name in names[:start] if name.startswith(".")}
+        if not hidden or not hidden.isdisjoint(self.policy.declaration.folders):
+            return False
+        folders = ("/".join(names[: depth + 1]) for depth in range(start + 1, len(names)))
+        return any(name.startswith("LICENSE") for folder in folders for name in self.policy.files.names_in(folder))
+
+    @property
     def is_skill(self) -> bool:
         return self.origin.endswith("skill")

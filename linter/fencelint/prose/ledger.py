@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from fencelint.exposures.entries import code_entry
-from fencelint.model.agents import Agent
+from fencelint.model.agents import Agent, all_agents
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
 from fencelint.patterns.wildcards import inside
@@ -18,7 +18,7 @@ from fencelint.prose.outside import outside_controls
 from fencelint.prose.prescribed import Prescribed, prescribed_in
 from fencelint.prose.probes import probes_for
 from fencelint.prose.reader.bans import Ban
-from fencelint.prose.reader.caveats import ALWAYS_MEANT
+from fencelint.prose.reader.denials import ALWAYS_MEANT
 from fencelint.prose.reader.extract import Extractor, Statement
 from fencelint.prose.remedies import Needs
 from fencelint.prose.status import STATUSES, Enforcement, Reason
@@ -31,9 +31,8 @@ from fencelint.workspace.project import Project, analysis
 _BRANCH_PROTECTION = deferred(r"(?i)branch[ -]protection|\brulesets?\b|repository rules")
 _IN_FORCE = deferred(r"(?i)\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|requires|protected)\b")
 _IN_DOUBT = deferred(r"(?i)\b(?:no|not|without|disabled|todo|should|if|once|yet)\b|n't")
-_FOR_AGENTS = deferred(r"(?i)(?:^|/)(?:\.\w+|(?:claude|agents?|gemini)(?:\.\w+)?\.md$)")
 # An installer restores the first kind, and no file tool is used on the second.
-_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?)$")
+_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|vendor|\.git|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?|npy|pkl)$")
 
 
 class WrittenRule(NamedTuple):
@@ -125,7 +124,7 @@ class Ledger:
         if self._is_assumed(policy.declaration):
             return f"nothing here shows that {policy.title} is used"
         is_anyones = ban.topic in ALWAYS_MEANT or ban.branches
-        if file.is_imported and not is_anyones and not _FOR_AGENTS.search(file.source.path):
+        if file.is_imported and not is_anyones and not _is_for_agents(file.source.path):
             return f"{file.source.path} is only imported, and may be written for one task or for people"
         return ""
 
@@ -145,6 +144,11 @@ class Ledger:
         clauses = (clause for text in texts for clause in re.split(r"[.;\n—]", text))
         said = filter(_IN_FORCE.search, filter(_BRANCH_PROTECTION.search, clauses))
         return any(not _IN_DOUBT.search(clause) for clause in said)
+
+
+def _is_for_agents(path: str) -> bool:
+    *folders, name = path.split("/")
+    return any(name in each.instructions or not set(each.folders).isdisjoint(folders) for each in all_agents().values())
 
 
 @analysis

@@ -7,6 +7,7 @@ from collections import deque
 from fencelint.model.place import Place, is_template
 from fencelint.patterns.ignore import ignored_by
 from fencelint.prose.mentions import USUAL_NAMES, names_secret
+from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 from fencelint.source.records import Record
 from fencelint.source.tree import Kind, Unreadable
@@ -14,12 +15,21 @@ from fencelint.source.tree import Kind, Unreadable
 # In a larger repository, a path is taken as it is written.
 _MOST_FOLDERS = 2_000
 _MOST_NAMESAKES = 50
+_ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaults)\b")
+_SHARED_ENV = (".env.test", ".env.testing", ".env.ci")
+_APPEND_ONLY = ("migrations", "migrate", "migration", "versions", "decisions", "adr", "adrs", "changelog", "patches")
+_AT_THE_HEART = (
+    *("src", "lib", "app", "apps", "packages", "backend", "frontend", "server", "client", "test", "tests", "docs"),
+    *("components", "src/components", "src/app", "src/lib"),
+    *("package.json", "pyproject.toml", "Cargo.toml", "go.mod"),
+)
 
 
 class Located(Record):
     pattern: str
     """In gitignore's syntax, from the project folder."""
     doubt: str = ""
+    is_absent: bool = False
 
 
 def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Located | None:
@@ -38,10 +48,11 @@ def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Loca
     if "/" not in written.rstrip("/"):
         # A bare name is looked for at any depth, which is meant for `dist/` and may not be for `data/`.
         others = _namesakes(fixed, project) if pattern.endswith("/**") and fixed not in USUAL_NAMES else []
-        doubt = f"an entry for `{fixed}` would also stop `{others[0]}`" if others else _absence(fixed, project)
-        return Located(pattern, doubt)
+        if others:
+            return Located(pattern, f"an entry for `{fixed}` would also stop `{others[0]}`")
+        return _unseen(pattern, fixed, project)
     if path.startswith(("/", "./", "../")) or _is_ignored(fixed, project):
-        return Located(pattern, _absence(fixed, project))
+        return _unseen(pattern, fixed, project)
     return _deeper(written, fixed, project)
 
 
@@ -52,15 +63,36 @@ def _deeper(written: str, fixed: str, project: Place) -> Located:
     if len(others) == 1 and re.fullmatch(r"[\w@.+/-]+", others[0]):
         pattern = _as_pattern(others[0] + written[len(fixed) :], project)
         return Located(pattern, f"`{fixed}` is taken to be all of `{others[0]}`" if pattern.endswith("/**") else "")
-    return Located(
-        _as_pattern(written, project), f"`{fixed}` may be `{others[0]}`" if others else _absence(fixed, project)
-    )
+    pattern = _as_pattern(written, project)
+    return Located(pattern, f"`{fixed}` may be `{others[0]}`") if others else _unseen(pattern, fixed, project)
 
 
-def _absence(path: str, project: Place) -> str:
+def _unseen(pattern: str, path: str, project: Place) -> Located:
     """What is nowhere in a checkout may be a route, a module or another repository's file."""
     is_expected = path in USUAL_NAMES or _is_ignored(path, project) or _namesakes(path, project)
-    return "" if is_expected or not shows_its_files(project.files) else f"the project has no `{path}`"
+    if is_expected or not shows_its_files(project.files):
+        return Located(pattern)
+    return Located(pattern, f"the project has no `{path}`", is_absent=True)
+
+
+def doubt_of_locking(pattern: str, project: Place) -> str:
+    """Why a team that bans editing a path may still want the agent to write some of it."""
+    path = pattern.removeprefix("/").removesuffix("/**")
+    if path.startswith(".env") and "*" in path and (examples := env_files(project)[0]):
+        return f"it would also stop editing `{examples[0]}`"
+    folder = path.partition("/*")[0]
+    if not project.files.kind(project.in_project(folder)):
+        return ""
+    if folder.rpartition("/")[2] in _APPEND_ONLY:
+        return f"it would also stop adding a file to `{folder}`"
+    return f"most work on a project changes `{path}`" if path in _AT_THE_HEART else ""
+
+
+def env_files(project: Place) -> tuple[list[str], list[str]]:
+    """Of the project's `.env.*` files: the examples, and the others that are meant to be committed."""
+    names = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
+    examples = [name for name in names if re.fullmatch(r"[\w.-]+", name) and _ENV_EXAMPLE.search(name)]
+    return examples, [name for name in names if name in _SHARED_ENV and not _is_ignored(name, project)]
 
 
 def shows_its_files(files: Files) -> bool:

@@ -16,6 +16,7 @@ _WARNS = deferred(
     r"|nunca|jamais|nie)\b|[❌🚫⛔禁금]|ない|不要|нельзя"
 )
 _PLACEHOLDER = deferred(r"<[^<>]{1,80}>|\{[^{}]{1,80}\}|\[[^\[\]]{1,80}\]|\$\w+|\.\.\.|…")
+_INCLUDING = deferred(r"(?i)\b(?:incl(?:uding|\.)|even|nor)\b[^.;]{0,40}$")
 _LONGEST = 300
 
 
@@ -57,7 +58,7 @@ def _in_line(text: str, banned_words: str | None, banned_commands: set[str]) -> 
         if code in banned_commands or f"`{code.lower()}`" in (banned_words or ""):
             continue
         if code.startswith("--") and banned_words is not None:
-            commands.append(code)
+            commands += [] if _INCLUDING.search(text.partition(f"`{code}`")[0]) else [code]
         elif " " in code:
             commands += _as_command(code)
     is_warned = commands and banned_words is None and _WARNS.search(CODE_SPAN.sub("", text))

@@ -11,7 +11,7 @@ from fencelint.patterns.regions import Region
 from fencelint.patterns.sets import Glob, Paths
 from fencelint.patterns.wildcards import PathPattern
 from fencelint.prose.mentions import TOPICS, command_in
-from fencelint.prose.paths import locate
+from fencelint.prose.paths import doubt_of_locking, env_files, locate
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.toolchain import Toolchain, of_named_ecosystem
 from fencelint.source.data import table
@@ -20,8 +20,8 @@ from fencelint.source.records import Record
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
 _NO_LITERAL = deferred(r"[a-z:-]+(?:/[a-z:-]+)+|--?[\w-]+/-.*|[A-Z_]{2,}|.*[^\x00-\x7f].*")
+_NO_BRANCHES = ("origin", "upstream", "heroku", "remote", "fork", "branch", "branch-name", "HEAD")
 _ENV_FILES = (".env.local", ".env.*.local", ".env.development", ".env.production")
-_ENV_EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
 
 class Probes(Record):
@@ -51,6 +51,8 @@ class Probes(Record):
     """Why their entries may stop more than the rule means."""
     is_asserted: bool = False
     """Whether a team's policy states it, so that it outranks the repository's own entries."""
+    is_absent: bool = False
+    """Whether the project has none of the paths that the rule names."""
     is_guess: bool = False
     """Whether the project's files show no command for it, so that there is nothing to try."""
 
@@ -67,6 +69,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
     if ban.topic == "force-push" and ban.branches:
         form = forms["branch"]
+    if ban.command in ("rm -rf", "rm -fr"):
+        form = forms["forced"]
     if not ban.command:
         form = next((each for each in forms.values() if re.search(each.get("words", "(?!)"), ban.words)), form)
     if not ban.command and (
@@ -90,6 +94,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         named = command_in(ban.command)
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
         probes = command_probes(toolchain.spellings(ban.command)) if is_runnable else Probes()
+        if probes.plain and not toolchain.has_task(ban.command):
+            probes = probes._replace(caveat=f"no script is named `{ban.command}`")
         if named and not named.has_program:
             probes = Probes(is_guess=True)
     is_minor = (
@@ -97,6 +103,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         or re.search(form.get("minor_if", "(?!)"), ban.words) is not None
         or (ban.topic == "protected-path" and (ban.is_generated or _is_reading_advice(ban)))
     )
+    probes = probes._replace(caveat=probes.caveat or _doubt_of_wording(ban))
     tools = (Action("tool", name) for name in form.get("mcp", ()) if not ban.command)
     allowed_tools = tuple(tool for tool in tools if (v := policy.decide(tool)).allowed and v.basis == "rule")
     probes = in_every_shell(probes._replace(other=probes.other + allowed_tools), policy)
@@ -111,6 +118,22 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         is_inferred=ban.is_vague or probes.is_inferred,
         caveat=ban.caveat or probes.caveat,
     )
+
+
+def _doubt_of_wording(ban: Ban) -> str:
+    """Where the entries of a ban's form stop more than the command that the rule names, or something else."""
+    if ban.command and (starred := re.search(rf"`({re.escape(ban.command.lower())} \*)`", ban.words)):
+        return f"in an entry, `{starred[1]}` would stand for any arguments"
+    if (ban.topic, ban.form) == ("network", "default") or ban.command in ("env", "rm"):
+        return "the entries would also stop harmless uses"
+    remotes = (*ban.branches, *re.findall(r"^git push (?:-\S+ )*([^\s-]\S*) \S", ban.command))
+    if odd := next((name for name in remotes if _is_odd_ref(name, ban)), ""):
+        return f"`{odd}` may be a remote, or stand for any branch"
+    return ""
+
+
+def _is_odd_ref(name: str, ban: Ban) -> bool:
+    return name in _NO_BRANCHES if name in ban.branches else name != "origin"
 
 
 def _is_reading_advice(ban: Ban) -> bool:
@@ -199,7 +222,9 @@ def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) ->
     means_every = re.search(r"\b(?:any|every|each|all) `", ban.sentence) is not None
     located = [each for path in named or own if (each := locate(path, policy, folder, means_every=means_every))]
     probes = path_probes("read" if reads else "edit", [each.pattern for each in located], policy)
-    return probes._replace(caveat=next((each.doubt for each in located if each.doubt), ""))
+    doubts = (each.doubt or ("" if reads else doubt_of_locking(each.pattern, policy)) for each in located)
+    doubt = next(filter(None, doubts), "")
+    return probes._replace(caveat=doubt, is_absent=bool(located) and all(each.is_absent for each in located))
 
 
 def path_probes(kind: str, patterns: list[str], policy: Policy) -> Probes:
@@ -219,14 +244,15 @@ def _paths(pattern: str, policy: Policy) -> Paths:
 
 
 def _env_probes(policy: Policy) -> Probes:
-    present = [name for name in _ENV_EXAMPLES if policy.files.kind(policy.in_project(name))]
-    examples = present or _ENV_EXAMPLES[:1]
+    present, shared = env_files(policy)
+    examples = present or [".env.example"]
+    spared = tuple(Paths(policy.location, PathPattern(name)) for name in examples)
     anywhere = {name: Paths(policy.location, PathPattern(name)) for name in (".env", *_ENV_FILES)}
     return Probes(
         (Action("read", ".env"),),
         (Action("read", ".env.local"), Action("read", "app/.env"), Action("run", "cat .env")),
         Restriction("deny", reads=(".env", ".env.*", *(f"!{name}" for name in examples))),
         fallbacks=(Restriction("deny", reads=(".env", *_ENV_FILES)),),
-        wholes=tuple(("read", Region((paths,))) for paths in anywhere.values()),
-        dry_runs=tuple(Action("read", name) for name in present),
+        wholes=tuple(("read", Region((paths,), spared)) for paths in anywhere.values()),
+        dry_runs=tuple(Action("read", name) for name in (*present, *shared)),
     )

@@ -23,6 +23,8 @@ class Proposal(Record):
     """The spellings that it still leaves to a prompt, or allows."""
     objection: str = ""
     """Why the remedy is not safe to apply unread, or why there is none."""
+    stops_own_work: bool = False
+    """Whether it refuses a command that the project's instructions tell the agent to run."""
 
 
 class Needs:
@@ -76,11 +78,13 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
             (action, remedy.policy.decide(action)) for action in dict.fromkeys((*probes.plain, *probes.other, *open_))
         )
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
-        objection = _conflict(policy, remedy.policy, probes, needs) or _stays_local(policy, remedy)
+        # A prompt before such a command is what an "ask first" rule is for.
+        refused = "" if probes.is_inferred or decision == "ask" else _refused_work(policy, remedy.policy, probes, needs)
+        objection = _conflict(policy, remedy.policy, probes, needs) or refused or _stays_local(policy, remedy)
         if not objection:
             return Proposal(remedy, missed, remedy.caveat)
         if first is None or first.remedy is None:
-            first = Proposal(remedy._replace(is_safe=False), missed, objection)
+            first = Proposal(remedy._replace(is_safe=False), missed, objection, bool(refused))
     return first or Proposal()
 
 
@@ -135,11 +139,17 @@ def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> st
     for action in probes.dry_runs:
         if _is_hindered(action, before, after):
             return f"it would also stop `{action.subject}`"
+    installs = any(" install" in pattern for pattern in probes.restriction.patterns)
+    for command, _ in needs.commands_near(probes) if installs else ():
+        action = Action("run", command)
+        if _RESTORES.search(command) and after.decide(action)[:2] == ("ask", "rule") != before.decide(action)[:2]:
+            return f"it would also ask before `{command}`, which installs nothing new"
+    return ""
+
+
+def _refused_work(before: Policy, after: Policy, probes: Probes, needs: Needs) -> str:
     for command, span in needs.commands_near(probes):
-        # A prompt before such a command is what an "ask first" rule is for.
         action = Action("run", command)
         if after.decide(action).decision == "deny" and _is_hindered(action, before, after):
             return f"it would also refuse `{command}`, which {span.path}:{span.line} tells the agent to run"
-        if _RESTORES.search(command) and after.decide(action)[:2] == ("ask", "rule") != before.decide(action)[:2]:
-            return f"it would also ask before `{command}`, which installs nothing new"
     return ""

@@ -229,6 +229,11 @@ class Enforcement:
         return propose(self.policy, probes, decision, self.open, self.needs)
 
     @property
+    def is_hard_to_mend(self) -> bool:
+        """Whether no entry would do, or one would stop the project's own work or name a path that it lacks."""
+        return self.proposal.remedy is None or self.proposal.stops_own_work or self.probes.is_absent
+
+    @property
     def remedy(self) -> tuple[Remedy | None, list[Action]]:
         """Entries that stop the probes and leave ordinary work alone, and the probes that they still miss."""
         return self.proposal.remedy, list(self.proposal.missed)

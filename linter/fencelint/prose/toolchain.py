@@ -13,6 +13,7 @@ from fencelint.source.text import Source
 from fencelint.workspace.manifests import package_json
 
 _COMMAND = deferred(r"(?m)(?:`|^[ \t]{0,8}(?:\$ )?)((?:\./)?[a-z][\w-]{0,20} [\w:./=-]{1,40}(?: [\w:./=-]{1,40}){0,3})")
+_TASK = deferred(r"\w+:[\w:*-]+")
 _THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
 _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}
 _ECOSYSTEMS = {
@@ -59,9 +60,15 @@ class Toolchain:
         """`db:push` is a task's name, and no program. A tool that npm installs is mostly run through npx."""
         if command.startswith(_THROUGH_NPX) and "package.json" in self._names:
             return [command, f"npx {command}"]
-        if not re.fullmatch(r"\w+:[\w:*-]+", command):
+        if not _TASK.fullmatch(command):
             return [command]
         return [f"rails {command}" if "Gemfile" in self._names else f"{self._runner or 'npm'} run {command}"]
+
+    def has_task(self, command: str) -> bool:
+        """False for what reads as the name of a task, and is none of the project's."""
+        scripts = package_json(self.policy.files, self.policy.folder).get("scripts").entries
+        is_task = _TASK.fullmatch(command) and "Gemfile" not in self._names
+        return not is_task or any(fnmatchcase(name, command) for name in scripts)
 
     def commands(self, topic: str, form: dict[str, Any]) -> list[str]:
         if id(form) not in self._found:

@@ -12,6 +12,7 @@ from fencelint.source.text import Source, Span
 
 _KEYWORD = deferred(r"key|token|secret|passw|pwd|_pass\b|credential|auth|_pat\b|bearer |basic ")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_PUBLIC = ("pk_", "phc_", "sb_publishable_")
 _SHORTEST = 6
 _SHORTEST_TOKEN = 20
 _VALUE = r"""([^\s"'`\\,;&<>(){}\[\]|]{6,512})"""
@@ -79,14 +80,14 @@ def _formats() -> list[tuple[str, dict[str, str]]]:
 
 
 def _is_public_token(token: str) -> bool:
-    """Supabase's anonymous and demo keys are web tokens that are meant to be published."""
+    """Supabase's anonymous and demo keys are web tokens that are meant to be published, and so are samples."""
     if not token.startswith("eyJ"):
         return False
     import base64
 
     payload = token.split(".")[1]
     claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4].encode("ascii", "replace").replace(b"?", b"A"))
-    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe"))
+    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"', b"@example."))
 
 
 def _in_commands(source: Source) -> Iterator[Secret]:
@@ -113,7 +114,7 @@ def _by_name(source: Source) -> Iterator[Secret]:
         if keyword[0].endswith(" "):
             match = _SCHEME_VALUE.match(text, keyword.end())
             if match and _is_random(match[1]) and not _PLACEHOLDER.search(match[1]):
-                yield Secret(source.span(*match.span()), "an authorization value")
+                yield Secret(source.span(*match.span()), "an authorization value", not match[1].startswith(_PUBLIC))
             continue
         match = _ASSIGNED.match(text, keyword.end())
         if match is None:
@@ -183,9 +184,7 @@ def _is_no_literal(value: str) -> bool:
         value.partition(".")[0]
     )
     is_path = re.match(r"\w+://|\w:/|/[a-z]+/|/Users/", value) or re.search(r"\.(?:json|pem|key|txt|ya?ml|p8)$", value)
-    return bool(
-        is_name or is_path or _PLACEHOLDER.search(value) or value.startswith(("pk_", "phc_", "sb_publishable_"))
-    )
+    return bool(is_name or is_path or _PLACEHOLDER.search(value) or value.startswith(_PUBLIC))
 
 
 def _kind(character: str) -> tuple[bool, bool]:

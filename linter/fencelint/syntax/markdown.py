@@ -46,6 +46,7 @@ class Block:
         self.before: Block | None = None
         """For a cell, the one to its left."""
         self.first_cell = self
+        self.next: Block | None = None
         self.opener: Block | None = None
         """For a cell, the paragraph before its table."""
 
@@ -116,8 +117,11 @@ class _Walker:
 
     def add(self, kind: str, span: Span, lead_in: Block | None = None) -> Block:
         heading = self.headings[-1][1] if self.headings else None
-        self.blocks.append(Block(kind, span, heading=heading, lead_in=lead_in))
-        return self.blocks[-1]
+        block = Block(kind, span, heading=heading, lead_in=lead_in)
+        if self.blocks:
+            self.blocks[-1].next = block
+        self.blocks.append(block)
+        return block
 
     def visit(self, event: str, tag: str, details: Any, start: int, end: int) -> None:
         is_block = event == "Rule" or (event in ("Start", "End") and (tag in _CONTAINERS or tag in _LEAVES))

@@ -34,7 +34,7 @@ def exposure_of(path: str) -> str | None:
         return "the whole disk" if len(path) < 4 else f"the host's {path}"
     home = _HOME.match(path)
     rest = path[home.end() :].strip("/") if home else None
-    if rest is None or rest.endswith((".pub", "known_hosts")):
+    if rest is None or rest.endswith((".pub", "known_hosts", "allowed_signers")):
         return None
     if rest in ("", ".config"):
         return f"the {'home' if not rest else '~/.config'} folder, with its keys and tokens"

@@ -2,7 +2,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from fencelint import Action, Finding, Fix, Policy, Project, Restriction, rule
+from fencelint import Action, Finding, Fix, Policy, Project, Restriction, Span, rule
 from fencelint.facts import sample_path
 
 _SENSITIVE = re.compile(
@@ -15,7 +15,16 @@ def _hidden_example(project: Project, before: Policy, after: Policy) -> str:
     """An ignore file only keeps such a file out of searches, while a deny also stops reading and editing it."""
     present = (name for name in _EXAMPLES if project.exists(posixpath.join(before.folder, name)))
     reads = (Action("read", name) for name in present)
-    return next((each.subject for each in reads if before.decide(each).allowed and not after.decide(each).allowed), "")
+    hidden = (each.subject for each in reads if before.decide(each).allowed and not after.decide(each).allowed)
+    return next((f"it would also stop reading `{path}`" for path in hidden), "")
+
+
+def _doubt_of(patterns: list[str], line: Span) -> str:
+    if re.search(r"(?m)^!", line.source.text):
+        return "the file has exceptions, which the entries would leave out"
+    # `*token*` also fits `tokenizer.ts`, and in an ignore file a `#` after a name is part of it.
+    loose = (pattern for pattern in patterns if re.search(r"\*[a-z_-]+\*|\s#", pattern))
+    return next((f"`{pattern}` may not be meant as an entry would read it" for pattern in loose), "")
 
 
 @rule("config/ignore-file", "The agent does not read its ignore file", cwe=(693,))
@@ -35,7 +44,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
             remedy = policy.remedy(Restriction("deny", reads=patterns))
             witness = Action("read", samples[line])
             fixing = remedy if sensitive and folder == policy.folder else None
-            hidden = _hidden_example(project, policy, fixing.policy) if fixing else ""
+            doubt = (_doubt_of(patterns, line) or _hidden_example(project, policy, fixing.policy)) if fixing else ""
             yield Finding(
                 f"{policy.title} does not read `{name}`, so it hides nothing",
                 line,
@@ -43,7 +52,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
                 remedy.advice if remedy else "remove the file",
                 "warning" if sensitive else "note",
                 witness=witness,
-                fix=Fix(fixing.edits, fixing.is_safe and not hidden) if fixing else None,
-                withheld=f"it would also stop reading `{hidden}`" if hidden else "",
+                fix=Fix(fixing.edits, fixing.is_safe and not doubt) if fixing else None,
+                withheld=doubt,
                 identity=name,
             )

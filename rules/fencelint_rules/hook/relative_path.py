@@ -21,12 +21,13 @@ def relative_path(project: Project) -> Iterator[Finding]:
                     f'"${variable}"/{use.written.removeprefix("./")}',
                 )
                 is_bare_word = span.text == use.written and f" {use.written} " in f" {hook.command.text} "
+                is_alone = hook.command.text.count(use.written.removeprefix("./")) == 1
                 yield Finding(
                     f"after a `cd`, `{use.written}` is not found, and the call that it guards goes ahead",
                     span,
                     "found from the current folder",
                     f"write {anchored}",
                     fix=Fix((Replace(span, anchored.replace('"', '\\"')),), is_safe=True)
-                    if is_bare_word and span.path.endswith(".json")
+                    if is_bare_word and is_alone and span.path.endswith(".json")
                     else None,
                 )

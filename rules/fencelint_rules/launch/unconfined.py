@@ -30,6 +30,6 @@ def unconfined(project: Project) -> Iterator[Finding]:
             span,
             "anything that it is told to do, it can do",
             f"use {wording.get('safer', 'its defaults')}, or run it in a container with an egress filter",
-            "note" if container or start.is_for_members_only else None,
+            "note" if container or start.is_for_members_only or session.is_dormant else None,
             container,
         )

@@ -21,7 +21,8 @@ def _level(standing: Enforcement) -> Level:
         return "note"
     # With nothing but a prompt in question, a guess at the command or at the agent is too little to act on.
     is_guessed = standing.probes.is_inferred or standing.is_agent_assumed
-    return "note" if is_guessed and standing.status == "unenforced" else _LEVELS[standing.status]
+    is_idle = standing.status == "unenforced" and (is_guessed or standing.is_hard_to_mend)
+    return "note" if is_idle else _LEVELS[standing.status]
 
 
 def _breaches(project: Project) -> Iterator[_Breach]:

@@ -12,7 +12,7 @@ from fencelint.source.data import table
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 
-_SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|private|proc|sys|mnt|Library|Volumes|System)/")
+_SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys|mnt|Library|Volumes|System)/")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16

@@ -19,6 +19,7 @@ from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
 
 _DEEPEST_INDENT = 80
+_ORDINARY_FILES = ("README.md", "package.json", "src/index.ts", "src/main.py", "docs/index.md", "~/work/a/README.md")
 
 
 def flaws_of(policy: ClaudePolicy) -> Iterator[Flaw]:
@@ -27,10 +28,27 @@ def flaws_of(policy: ClaudePolicy) -> Iterator[Flaw]:
     for layer in policy.own_layers:
         yield from _ignored_keys(layer)
         yield from _short_of_home(policy, layer)
-        for rules in layer.rules.values():
-            for rule in rules.written:
-                if (fault := fault_of(rule, policy.files)) and not _already_covered(fault[1], rule, policy):
-                    yield _dead(rule, *fault)
+        yield from _dead_rules(policy, layer)
+
+
+def _dead_rules(policy: ClaudePolicy, layer: Layer) -> Iterator[Flaw]:
+    """None is mended into an entry that is there already, in any list, or that would stop ordinary work."""
+    written = [rule for rules in layer.rules.values() for rule in rules.written]
+    taken = {rule.text for rule in written}
+    for rule in written:
+        if (fault := fault_of(rule, policy.files)) and not _already_covered(fault[1], rule, policy):
+            flaw, corrected = _dead(rule, *fault), fault[1]
+            is_unwanted = taken.issuperset(corrected) or any(_stops_work(text, rule, policy) for text in corrected)
+            taken.update(corrected)
+            yield flaw._replace(edits=()) if flaw.is_guard and is_unwanted else flaw
+
+
+def _stops_work(text: str, dead: PermissionRule, policy: ClaudePolicy) -> bool:
+    """`Write(*.md)` may be meant for new files alone, and `Glob(*)` for that one tool."""
+    meant = PermissionRule(Node(text, dead.span), dead.decision, dead.roots)
+    if meant.tool not in ("Read", "Edit") or dead.decision != "deny":
+        return False
+    return meant.is_blanket or any(meant.paths.matches(policy.absolute(path)) for path in _ORDINARY_FILES)
 
 
 def _ignored_keys(layer: Layer) -> Iterator[Flaw]:

@@ -92,7 +92,7 @@ class ShellTracer(Tracer):
 
     def _output(self, term: Term, program: str, words: list[Term], given: Value) -> Value:
         shell, line = known()["shell"], " ".join(word.name for word in words)
-        if line in ("env", "printenv", "set", "export -p", "env -0") or "/environ" in line:
+        if line in ("env", "printenv", "set", "export -p", "env -0") or re.search(r"/environ\b", line):
             return frozenset([Origin("environment")])
         if line.startswith(tuple(shell["prints_a_token"])):
             self.see("credentials", term.start, term.end, " ".join(line.split()[:3]))

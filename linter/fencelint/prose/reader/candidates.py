@@ -6,6 +6,7 @@ from functools import cached_property
 
 from fencelint.prose.mentions import alternatives, with_tool
 from fencelint.prose.reader.context import Context
+from fencelint.prose.reader.hints import any_is
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.listings import lines_of
 from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
@@ -13,7 +14,6 @@ from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import ENOUGH, PROMISING, Sieve
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
-from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
@@ -25,6 +25,7 @@ _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
 _STAGE = deferred(r"(?i)\W{0,8}(?:phase|fase|stage|state|step|étape|etapa|paso|schritt|этап|шаг|フェーズ|阶段) ?\d")
 _FORBIDS = "NEVER MUST_NOT NO FORBIDDEN AVOID ASK APPROVAL"
 _FOR_SOME_FILES = deferred(r"(?m)^(?:paths|globs|applyTo):(?:[^\w\n]|\n(?=[ -])){0,40}\w")
+_ASIDE = deferred(r"`[^`]*`|[(（]([^()（）]{1,200})[)）]")
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 
 
@@ -67,14 +68,32 @@ class Candidate:
         tokens = self.sentence.tokens
         return loose_scope(tokens, "ask" if holds(tokens, "APPROVAL ASK UNBIDDEN") else "never")
 
+    @cached_property
+    def asides(self) -> list[Tokens]:
+        """What stands in brackets, most of which its clauses leave out."""
+        return [self._context.parser.parse(each[1]).tokens for each in _ASIDE.finditer(self.text) if each[1]]
+
+    @property
+    def remarks(self) -> list[Tokens]:
+        return self._context.remarks
+
+    @property
+    def subject(self) -> Tokens:
+        return self._context.subject
+
+    @property
+    def neighbours(self) -> list[Tokens]:
+        return self._context.neighbours
+
     @property
     def is_whole_block(self) -> bool:
         return len(self._context.texts) == 1
 
     @property
     def is_about_a_branch(self) -> bool:
-        """Whether it, its titles or the sentence before name one."""
-        return holds((*self.sentence.tokens, *self.titles, *self._context.earlier[0]), "BRANCH")
+        """Whether it, its titles, its row or the sentence before name one."""
+        context = self._context
+        return holds((*self.sentence.tokens, *self.titles, *context.earlier[0], *context.subject), "BRANCH")
 
     @property
     def opens_a_list(self) -> bool:
@@ -110,11 +129,19 @@ class Candidate:
     @property
     def is_said_in_general(self) -> bool:
         """Whether it opens its block, in a section and a file about how to work at all."""
-        heading, header = self.block.heading, front_matter(self.span.source)
-        if header and _FOR_SOME_FILES.search(header.text):
-            return False
+        heading = self.block.heading
         is_general = not (heading and heading.heading) or any_is("general", (heading, self.block.lead_in))
-        return is_general and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
+        return (
+            is_general
+            and not self.is_for_some_files
+            and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
+        )
+
+    @property
+    def is_for_some_files(self) -> bool:
+        """Whether its file is loaded only for work on some paths."""
+        header = front_matter(self.span.source)
+        return bool(header and _FOR_SOME_FILES.search(header.text))
 
     @property
     def is_for_a_stage(self) -> bool:

@@ -4,16 +4,27 @@ from itertools import pairwise
 
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
+from fencelint.prose.reader.denials import ALWAYS_MEANT, doubt_of_denying
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.tokens import Tokens, first, holds, past, unknown_words
 
-ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
-"""Nobody allows these on one occasion and forbids them on another."""
 _OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTLY BY_HAND NEVER WHERE"
-_COMMON = ("commit", "push", "git-discard", "delete-files", "network", "privilege", "outreach")
 
 
 def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
+    is_absolute = scope.kind == "never" and not candidate.is_left_to_approval
+    if caveat := _of_any_entry(ban, scope, candidate):
+        return caveat
+    if is_absolute and not holds(scope.clause, "WITHOUT UNASKED"):
+        return doubt_of_denying(ban, scope, candidate)
+    # In many languages, one word is for asking someone and for checking something.
+    is_a_check = not holds((*scope.clause, *candidate.titles), "HUMAN APPROVAL UNASKED UNBIDDEN")
+    if is_a_check and holds(scope.clause, "QUALITY TEST BRANCH_WORD WHICH") and not holds(scope.tokens, "DELETE"):
+        return "the rule may ask for a check, and not for approval"
+    return ""
+
+
+def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     if (
         ban.command
         and "prod" not in ban.command
@@ -31,33 +42,16 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rest of the sentence may say which changes are meant"
     if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):
         return "the agent may be meant to write such documents in another way"
-    is_for_all = ban.topic == "force-push" and not ban.branches and not holds(scope.clause, "NEVER MUST_NOT")
-    if is_for_all and candidate.is_about_a_branch:
-        return "the rule may be about one branch only"
-    if ban.topic in ALWAYS_MEANT:
-        return ""
-    is_absolute = scope.kind == "never" and not candidate.is_left_to_approval
-    if is_absolute and not ban.branches and holds(candidate.sentence.tokens, "WITHOUT"):
-        return "the sentence has an exception, and an entry has none"
-    if ban.paths:
+    if ban.topic in ALWAYS_MEANT or ban.paths:
         return ""
     names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command
     if names_one or holds(scope.tokens, "OTHERS") or (holds(scope.tokens, "WORD") and not ban.command):
         return "the rule may mean only some of what an entry would stop"
     if ban.form == "branch" and ban.topic == "git-discard" and ban.command.split()[3:]:
         return "the rule names one branch, and an entry would stop deleting any"
-    if ban.form == "branch" and ban.topic == "git-discard" and is_absolute and not ban.command:
+    if ban.form == "branch" and ban.topic == "git-discard" and scope.kind == "never" and not ban.command:
         return "an entry stops only a forced deletion, which may not be what the rule means"
-    if is_absolute and _is_common(ban) and not candidate.is_said_in_general:
-        return "the rule may be about the task that it stands with, and the command has many uses"
     return ""
-
-
-def _is_common(ban: Ban) -> bool:
-    """Whether the command that an entry would stop serves for all kinds of work."""
-    if ban.branches:
-        return False
-    return ban.topic in _COMMON or (ban.topic == "publish" and ban.form in ("merge", "pull-request", "new-tag"))
 
 
 def _has_a_remark(ban: Ban, scope: Scope, candidate: Candidate) -> bool:

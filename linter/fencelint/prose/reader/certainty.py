@@ -5,11 +5,12 @@ from itertools import pairwise
 from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
-from fencelint.prose.reader.caveats import ALWAYS_MEANT, caveat_of
+from fencelint.prose.reader.caveats import caveat_of
+from fencelint.prose.reader.denials import ALWAYS_MEANT
+from fencelint.prose.reader.hints import any_is
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.statements import loose_readings
-from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import CUES, holds, unknown_words
 from fencelint.source.deferred import deferred
 
@@ -34,7 +35,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
         ban._replace(
             is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
             is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
-            caveat=caveat_of(ban, scope, candidate),
+            caveat=caveat_of(ban, scope, candidate) if ban.is_sure else "",
             asks=scope.kind == "ask",
         )
         for scope, read in candidate.readings
@@ -93,10 +94,15 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
         return False
-    if ban.command and scope.is_item and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
+    is_listed = ban.command and (scope.is_item or holds(scope.clause, "CROSS"))
+    if is_listed and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
         return False
-    # In "`curl` `-v`", only that option is meant.
-    if ban.command and any(a.value == ban.command and b.value.startswith("-") for a, b in pairwise(scope.tokens)):
+    # A cell that allows and forbids is about something else than the path that opens its row.
+    if ban.paths and candidate.is_verdict and holds(candidate.sentence.tokens, "ALLOW APPROVAL WORD"):
+        return False
+    # In "`git push` の `--force`", only that option is meant.
+    is_bare = ban.command and " -" not in f" {ban.command}"
+    if is_bare and any(token.value.startswith("-") for token in scope.clause):
         return False
     # Much is published that is no package.
     is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)

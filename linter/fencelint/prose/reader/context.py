@@ -9,6 +9,7 @@ from fencelint.prose.reader.tokens import Tokens, holds
 from fencelint.syntax.markdown import Block
 
 _MAX_ITEMS = 8
+_MOST_LATER_BLOCKS = 16
 _VERDICT_CHARACTERS = 40
 
 
@@ -61,6 +62,32 @@ class Context:
             return ()
         openings = (self.parser.start_of(item)[:1] for item in self.items[:_MAX_ITEMS])
         return tuple(token for opening in openings for token in opening if token.is_a("PATH"))
+
+    @property
+    def remarks(self) -> list[Tokens]:
+        """What else is said of the same thing: in its block, its row, its own items, its lead-in and after its list."""
+        block, start_of = self.block, self.parser.start_of
+        near = [self.sentence_at(at) for at in (self.at - 1, self.at + 1, self.at + 2)]
+        later = self._later
+        row = [each for each in later if each.first_cell is block.first_cell]
+        closing = next((each for each in later if each.kind != block.kind), None) if block.kind != "paragraph" else None
+        is_closing = closing and closing.kind == "paragraph" and not closing.text.rstrip("*_ ").endswith((":", "："))
+        others = (*row, *self.items[:_MAX_ITEMS], block.lead_in, closing if is_closing else None)
+        return [*near, *map(start_of, others)]
+
+    @property
+    def neighbours(self) -> list[Tokens]:
+        return [self.parser.start_of(each) for each in self._later[:2]]
+
+    @cached_property
+    def _later(self) -> list[Block]:
+        """The blocks after it in its section."""
+        found: list[Block] = []
+        block = self.block.next
+        while block and block.kind != "heading" and len(found) < _MOST_LATER_BLOCKS:
+            found.append(block)
+            block = block.next
+        return found
 
     def sentence_at(self, at: int) -> Tokens:
         return self.parser.parse(plain(self.texts[at])).tokens if 0 <= at < len(self.texts) else ()

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate, candidates
 from fencelint.prose.reader.certainty import weighed_bans
+from fencelint.prose.reader.hints import any_is
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import Sieve
-from fencelint.prose.reader.titles import any_is
 from fencelint.prose.reader.tokens import holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record

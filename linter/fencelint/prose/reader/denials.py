@@ -1,0 +1,126 @@
+"""Whether a deny entry is all that a ban can mean. It has to be shown: a wrong one stops work, and nobody is asked."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.candidates import Candidate
+from fencelint.prose.reader.hints import any_is, hints_at
+from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope
+from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past
+
+ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
+"""Nobody allows these on one occasion and forbids them on another."""
+_WITH_MANY_USES = ("commit", "push", "git-discard", "delete-files", "network", "privilege", "outreach")
+_OF_ANY_BAN = (
+    f"{EMPTY_WORDS} NEVER MUST_NOT NO NOT NOBODY FORBIDDEN UNTOUCHABLE CROSS AWAY ALONE KEEP VERB BE MODAL THEN"
+    " SEVERITY GIT BRACKET COMMAND PULL_REQUEST CHANGES"
+)
+_NARROWING = "QUALITY EXISTING NEW OTHERS PRODUCTION TEST"
+_LEAVES_ROOM = "ASK WITHOUT EXCEPTION EXCEPT"
+
+
+def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
+    if any(_leaves_room(tokens) for tokens in _around(candidate)):
+        return "the text around the rule may leave room for it"
+    if ban.topic == "force-push" and not ban.branches and _speaks_of_a_branch(candidate):
+        return "the rule may be about one branch only"
+    if any(_narrows(aside, ban) for aside in candidate.asides):
+        return "a remark in brackets may narrow the rule"
+    block = candidate.block
+    if not ban.branches and (any_is("of_a_task", (block.lead_in, block.heading)) or any_is("of_roles", block.headings)):
+        return "the rule may hold for one stage or kind of work only"
+    if _may_be_about_code(ban, candidate):
+        return "the rule may be about what the project's code does"
+    if ban.topic in ALWAYS_MEANT:
+        return ""
+    if part := _excepted_part(ban, candidate):
+        return f"the text around the rule names `{part}`, which an entry would stop too"
+    if hints_at("soft", candidate.text) or not _is_plain(ban, scope, candidate):
+        return "the rule may mean only some of what an entry would stop"
+    if _has_many_uses(ban) and not candidate.is_said_in_general:
+        return "the rule may be about the task that it stands with, and the command has many uses"
+    return ""
+
+
+def _around(candidate: Candidate) -> Iterator[Tokens]:
+    """The words by which a ban may be left to approval, or given an exception."""
+    yield from (*candidate.asides, *candidate.remarks, candidate.titles)
+    yield tuple(token for token in candidate.sentence.tokens if token.is_a("WITHOUT EXCEPTION"))
+    # The next item is mostly another rule, which may well ask for approval of something else.
+    for tokens in candidate.neighbours:
+        names_nothing = past(tokens, f"{EMPTY_WORDS} ASK APPROVAL NEED GET THEN IF WORD") == len(tokens)
+        is_exception = holds(opening_of(tokens, "FILLER MARK"), "ONLY") and holds(tokens, "PRONOUN POINTER")
+        yield tokens if names_nothing or is_exception else opening_of(tokens, "FILLER MARK ASK")
+
+
+def _leaves_room(tokens: Tokens) -> bool:
+    # A pull request needs approval however it is that the branch is protected.
+    needs_approval = holds(tokens, "APPROVAL") and not holds(tokens, "PULL_REQUEST")
+    return needs_approval or holds(tokens, _LEAVES_ROOM)
+
+
+def _may_be_about_code(ban: Ban, candidate: Candidate) -> bool:
+    """As in "never read `.env` directly; use `settings`"."""
+    tokens = candidate.sentence.tokens
+    if ban.topic == "secret-read":
+        return holds(tokens, "DIRECTLY") or ban.command.startswith("source") or hints_at("of_loading", candidate.text)
+    return bool(ban.paths) and holds(tokens, "DIRECTLY") and holds(tokens, "NAME CODE_WORD")
+
+
+def _excepted_part(ban: Ban, candidate: Candidate) -> str:
+    folders = tuple(path.partition("*")[0] for path in ban.paths if path.endswith("/") or "/*" in path)
+    near = (token for tokens in (candidate.sentence.tokens, *candidate.remarks) for token in tokens)
+    paths = (token.value for token in near if token.is_a("PATH") and token.value not in ban.paths)
+    return next((path for path in paths if path.startswith(folders)), "")
+
+
+def _speaks_of_a_branch(candidate: Candidate) -> bool:
+    own = (token for tokens in (candidate.sentence.tokens, *candidate.asides) for token in tokens)
+    return holds(own, "BRANCH BRANCH_WORD") or candidate.is_about_a_branch
+
+
+def _narrows(aside: Tokens, ban: Ban) -> bool:
+    """Brackets may give examples of what is banned, or the way to do it instead."""
+    if ban.topic in ALWAYS_MEANT or ban.branches:
+        return holds(aside, "ALLOW ONLY") or any("with-lease" in token.value for token in aside)
+    return past(aside, "FILLER JOIN MARK GENERATED EXAMPLE") < len(aside) and not holds(aside[:1], "USE RUN EXAMPLE")
+
+
+def _is_plain(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """Whether its clause, and any label before that, holds the ban and nothing else."""
+    clauses = candidate.sentence.clauses
+    if holds(scope.clause, _NARROWING) or _turns_to_the_alternative(scope.clause):
+        return False
+    if ban.branches:
+        return not holds(scope.tokens, "GENERATED SECRET PATH")
+    is_labelled = scope.clause in clauses[1:] and holds(clauses[0][-1:], "COLON")
+    label = clauses[0] if is_labelled else candidate.subject
+    if holds(label, f"{_NARROWING} BRANCH OCCASION IF") or holds(candidate.sentence.tokens, "ONLY"):
+        return False
+    if ban.paths:
+        paths = scope.clause[first(scope.clause, "PATH") :]
+        is_list = all(
+            other.is_a("JOIN STOP") or not one.is_a("PATH") for one, other in pairwise(_last_path_ends(paths))
+        )
+        return is_list and not holds(scope.clause, "WORD IF")
+    things = "GENERATED FILE" if ban.command else "GENERATED"
+    things += " PUSH" if ban.topic == "git-discard" else ""
+    return past(scope.clause, _OF_ANY_BAN) == len(scope.clause) and not holds(scope.clause, things)
+
+
+def _last_path_ends(tokens: Tokens) -> Tokens:
+    return tokens[: len(tokens) - first(tokens[::-1], "PATH")]
+
+
+def _turns_to_the_alternative(clause: Tokens) -> bool:
+    """As in "never edit `dist/`, edit `src/`": one more verb, with a thing of its own."""
+    rest = clause[first(clause, "PATH COMMAND") + 1 :]
+    verb = first(rest, "VERB")
+    return holds(rest[:verb], "JOIN") and holds(rest[verb + 1 :], "PATH COMMAND")
+
+
+def _has_many_uses(ban: Ban) -> bool:
+    if ban.branches:
+        return False
+    return ban.topic in _WITH_MANY_USES or (ban.topic == "publish" and ban.form in ("merge", "pull-request", "new-tag"))
