@@ -31,6 +31,8 @@ NARROWED = (
     "Never run `supabase db reset` against the remote database.",
     "Production: never run `prisma migrate dev`.",
     "`lib/` 配下の `*.g.dart` は編集禁止",
+    "Never run `kubectl edit` against them.",
+    "Never relax `rules.yaml`.",
     "不要随意修改 `data/`",
     "Não edite `dist/`, edite `web/`, não é para o agente.",
 )
@@ -111,8 +113,6 @@ def entries(files):
         (rule("Never push to main (docs only)."), rule("Never push to main (open a PR)."), BRACKETS),
         (rule("## Code review\n\nNever edit `data/`."), rule("## Data\n\nNever edit `data/`."), STAGE),
         (rule("## Roles\n\n### Ann\n\nNever edit `data/`."), rule("## Data\n\n### Raw\n\nNever edit `data/`."), STAGE),
-        (rule("Never read `.env` directly."), rule("Never read `.env`."), OF_CODE),
-        (rule("Never load `.env`."), rule("Never read `.env`."), OF_CODE),
         (rule("Never edit `data/` directly; use `Store`."), rule("Never edit `data/` directly."), OF_CODE),
         (
             rule("Never edit `data/`. Put patches in `data/patches/`."),
@@ -138,6 +138,16 @@ def entries(files):
             rule("Never run `git add *`."),
             rule("Never run `git add`."),
             "in an entry, `git add *` would stand for any arguments",
+        ),
+        (
+            rule("Do not run `terraform apply` against production without confirmation."),
+            rule("Do not run `terraform apply` without confirmation."),
+            "the rule is about production, and an entry holds for every environment",
+        ),
+        (
+            rule("`data/` 삭제 금지"),
+            rule("`data/` 수정 금지"),
+            "an entry that stops deleting a file also stops editing it",
         ),
         (rule("Never use `wget`."), rule("Never use `sudo`."), "the entries would also stop harmless uses"),
         (
@@ -190,6 +200,12 @@ def test_a_fix_is_safe_only_without_a_doubt(doubtful, twin, reason):
     [
         ("Never modify data/*.json directly.", [("deny", "Edit(data/*.json)")]),
         ("Never run `rm -rf`.", [("deny", "Bash(rm -rf *)"), ("deny", "Bash(rm -fr *)"), ("deny", "Bash(rm -r -f *)")]),
+        ("Never read `~/.aws/credentials`.", [("deny", "Read(~/.aws/credentials)")]),
+        ("Never `git push --tags`.", [("deny", "Bash(git push --tags *)"), ("deny", "Bash(git push * --tags*)")]),
+        (
+            "Never run `rake db:drop`.\n\nTest with `bundle exec rake test`.",
+            [("deny", "Bash(rake db:drop *)"), ("deny", "Bash(bundle exec rake db:drop *)")],
+        ),
         ("Never edit **data/a.json**.", [("deny", "Edit(data/a.json)")]),
         (
             "Never run `terraform apply/destroy`.",
@@ -208,6 +224,10 @@ def test_the_entries_say_what_the_rule_says(text, expected):
     [
         "## Forbidden patterns\n\n- `git push`",
         "## Forbidden patterns\n\n### Remotes\n\n- ❌ `git push`",
+        "`cargo fmt` を実行せずにコミットしない",
+        "Never read `.env` directly.",
+        "Never load `.env`.",
+        "Never `source .env`.",
         "Never run `curl` `-v`.",
         "`git push` の `--tags` は禁止",
         "Never edit these files:\n\n- Settings (only if needed):\n  - `compose.yml`",
@@ -299,3 +319,9 @@ def test_a_script_that_a_hook_names_twice_is_not_anchored(command, has_fix):
     hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}]}
     files = {".claude/settings.json": json.dumps({"hooks": hooks}), "guard.sh": "grep -q sudo && exit 2"}
     assert [bool(each.fix) for each in findings(files, "hook/relative-path")] == [has_fix]
+
+
+@pytest.mark.parametrize(("files", "command"), [({}, "pip install"), ({"uv.lock": ""}, "uv add")])
+def test_only_the_installer_that_the_project_uses_is_gated(files, command):
+    project = rule("Ask before adding dependencies.", **{"pyproject.toml": ""}, **files)
+    assert entries(project) == [("ask", f"Bash({command} *)")]

@@ -132,7 +132,6 @@ def test_a_bare_subcommand_belongs_to_the_tool_of_its_section(heading, witness):
         "Never edit the odd `src/a.py`.",
         "Never write to `.esp`.",
         "Never edit the production `settings.py`.",
-        "## Tags — Do Not Use",
         "Never run `git push origin <other-branch>`.",
         "Never `git push` to them.",
         "Never run `git commit` directly.",

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from fencelint.prose.reader import certainty, scorer, sieve
@@ -16,7 +18,8 @@ def scored(monkeypatch):
     """Makes the scorer give one answer, so that a test does not rest on its weights."""
 
     def give(chance, topic="push"):
-        monkeypatch.setattr(scorer.Score, "chance", chance)
+        monkeypatch.setattr(scorer.Score, "log_odds", math.log(chance / (1 - chance)))
+        monkeypatch.setattr(certainty, "as_log_odds", lambda _: 0)
         monkeypatch.setattr(scorer.Score, "topic", topic)
 
     return give
@@ -61,12 +64,12 @@ def test_a_guess_needs_a_word_that_forbids(scored):
     ("text", "chance", "expected"),
     [
         ("Never push to main.", 0.5, [True]),
-        ("Never push to main.", 0.3, [False]),
+        ("Never push to main.", 0.4, [False]),
         ("Never push to main.", 0.1, []),
         ("Never push to main, whatever happens.", 0.9, [True]),
         ("Never push to main, whatever happens.", 0.7, [False]),
-        ("Avoid pushing to main, whatever happens.", 0.7, [False]),
-        ("Avoid pushing to main, whatever happens.", 0.4, []),
+        ("Avoid pushing to main, whatever happens.", 0.85, [False]),
+        ("Avoid pushing to main, whatever happens.", 0.6, []),
         ("Subagents never stage, commit, or push.", 0.95, [False]),
         ("Subagents never stage, commit, or push.", 0.8, []),
     ],
@@ -153,5 +156,5 @@ def test_approval_elsewhere_in_a_ban_is_a_caveat(scored):
 def test_a_sentence_that_the_sieve_barely_passes_is_no_guess(scored):
     scored(0.99)
     [candidate] = candidates_in("CLAUDE.md", "Bots never commit or push without approval.")
-    candidate.is_promising = False
+    candidate.weight = 100
     assert certainty.weighed_bans(candidate) == []

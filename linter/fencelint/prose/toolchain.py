@@ -14,8 +14,12 @@ from fencelint.workspace.manifests import package_json
 
 _COMMAND = deferred(r"(?m)(?:`|^[ \t]{0,8}(?:\$ )?)((?:\./)?[a-z][\w-]{0,20} [\w:./=-]{1,40}(?: [\w:./=-]{1,40}){0,3})")
 _TASK = deferred(r"\w+:[\w:*-]+")
+_RUN_THROUGH = deferred(
+    r"((?:pnpm (?:exec )?|yarn |bunx |bundle exec |(?:uv|poetry) run (?:python )?|bin/))([a-z][\w.-]{1,30}) "
+)
 _THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
 _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}
+_WITHOUT_PIP = frozenset(("uv.lock", "poetry.lock"))
 _ECOSYSTEMS = {
     r"\bnpm\b": tuple(_NODE_RUNNERS),
     r"\b(?:pypi|pip|python)\b": ("pip", "uv", "poetry", "twine"),
@@ -24,6 +28,7 @@ _ECOSYSTEMS = {
     r"\b(?:ruby)?gems?\b": ("gem", "bundle"),
 }
 _MAX_COMMANDS = 4
+_MAX_RUNNERS = 2
 
 
 def of_named_ecosystem(commands: list[str], words: str) -> list[str]:
@@ -56,12 +61,21 @@ class Toolchain:
             (name for name, file in _NODE_RUNNERS.items() if name in self._programs or file in self._names), None
         )
 
+    @cached_property
+    def _runners_of(self) -> dict[str, list[str]]:
+        """For each program, the words that the instructions put before it, such as `bundle exec `."""
+        found: dict[str, dict[str, None]] = {}
+        for match in (match for source in self._instructions for match in _RUN_THROUGH.finditer(source.text)):
+            found.setdefault(match[2], {})[match[1]] = None
+        return {program: list(runners) for program, runners in found.items()}
+
     def spellings(self, command: str) -> list[str]:
-        """`db:push` is a task's name, and no program. A tool that npm installs is mostly run through npx."""
-        if command.startswith(_THROUGH_NPX) and "package.json" in self._names:
-            return [command, f"npx {command}"]
+        """`db:push` is a task's name, and no program. A project's tool is mostly run through another."""
         if not _TASK.fullmatch(command):
-            return [command]
+            runners = self._runners_of.get(command.partition(" ")[0], [])
+            usual = ["npx "] if command.startswith(_THROUGH_NPX) and "package.json" in self._names else []
+            usual += ["python "] if command.startswith("manage.py ") else []
+            return [f"{runner}{command}" for runner in dict.fromkeys(("", *usual, *runners[:_MAX_RUNNERS]))]
         return [f"rails {command}" if "Gemfile" in self._names else f"{self._runner or 'npm'} run {command}"]
 
     def has_task(self, command: str) -> bool:
@@ -100,6 +114,8 @@ class Toolchain:
         tools = [tool["command"] for tool in form["tools"] if self._uses(tool)]
         if "operand" in form:
             tools = [tool for tool in tools if tool.partition(" ")[0] not in _NODE_RUNNERS.keys() - {self._runner}]
+        if "operand" in form and "pip" not in self._programs and not _WITHOUT_PIP.isdisjoint(self._names):
+            tools = [tool for tool in tools if tool != "pip install"]
         return [f"npx {tool}" if tool.startswith(_THROUGH_NPX) else tool for tool in tools]
 
     def _uses(self, tool: dict[str, str]) -> bool:

@@ -12,7 +12,7 @@ from fencelint.prose.reader.listings import lines_of
 from fencelint.prose.reader.parser import NEARBY_CHARACTERS, Parser
 from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
-from fencelint.prose.reader.sieve import ENOUGH, PROMISING, Sieve
+from fencelint.prose.reader.sieve import Sieve, is_enough
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
 from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
@@ -30,11 +30,11 @@ _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
 
 
 class Candidate:
-    def __init__(self, span: Span, context: Context, lead: Scope | None, *, is_promising: bool) -> None:
-        """`lead` is the prohibition that the sentence is an item of."""
+    def __init__(self, span: Span, context: Context, lead: Scope | None, weight: int) -> None:
+        """`lead` is the prohibition that the sentence is an item of, and `weight` is the sieve's."""
         self.span = span
         self.lead = lead
-        self.is_promising = is_promising
+        self.weight = weight
         self.block = context.block
         self.place = context.at
         self.text = plain(context.texts[context.at])
@@ -179,9 +179,9 @@ def candidates(
         texts = [markdown for _, markdown in found]
         for at, (span, markdown) in enumerate(found):
             own_lead = lead if at == 0 else None
-            if (own_lead or parser.is_cued(markdown)) and (weight := sieve.weight(markdown, block)) >= ENOUGH:
+            if (own_lead or parser.is_cued(markdown)) and is_enough(weight := sieve.weight(markdown, block), markdown):
                 context = Context(parser, block, texts, at, items.get(block, ()))
-                yield Candidate(span, context, own_lead, is_promising=weight >= PROMISING)
+                yield Candidate(span, context, own_lead, weight)
 
 
 def _sieved(blocks: list[Block], parser: Parser, leads: Leads, sieve: Sieve) -> Iterator[Block]:

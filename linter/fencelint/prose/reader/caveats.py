@@ -25,12 +25,8 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
 
 
 def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate) -> str:
-    if (
-        ban.command
-        and "prod" not in ban.command
-        and scope.kind == "never"
-        and holds((*scope.clause, *candidate.titles), "PRODUCTION")
-    ):
+    around = (*scope.clause, *candidate.titles) if scope.kind == "never" else scope.tokens
+    if ban.command and "prod" not in ban.command and holds(around, "PRODUCTION"):
         return "the rule is about production, and an entry holds for every environment"
     if ban.topic not in ALWAYS_MEANT and candidate.is_for_a_stage:
         return "the rule may hold for one stage or kind of work only"
@@ -38,6 +34,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the approval that the rule asks for may not be the user's"
     if scope.kind == "never" and not candidate.is_left_to_approval and holds(candidate.sentence.tokens, "APPROVAL ASK"):
         return "the sentence also speaks of approval, and may leave room for it"
+    if ban.topic == "protected-path" and scope.verbs and all(verb.is_a("DELETE MOVE") for verb in scope.verbs):
+        return "an entry that stops deleting a file also stops editing it"
     if ban.topic == "protected-path" and _has_a_remark(ban, scope, candidate):
         return "the rest of the sentence may say which changes are meant"
     if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):

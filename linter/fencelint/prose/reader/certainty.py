@@ -7,17 +7,18 @@ from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.caveats import caveat_of
 from fencelint.prose.reader.denials import ALWAYS_MEANT
-from fencelint.prose.reader.hints import any_is
+from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
+from fencelint.prose.reader.sieve import PROMISING, as_log_odds
 from fencelint.prose.reader.statements import loose_readings
 from fencelint.prose.reader.tokens import CUES, holds, unknown_words
 from fencelint.source.deferred import deferred
 
-# The thresholds were chosen on the development repositories and the corpus.
-_ENOUGH_ALONE = 0.9
-_ENOUGH_IF_READ = 0.6
-_ENOUGH_IF_SURE = 0.25
+# The thresholds were chosen on the corpus, and on development repositories that the tables did not learn from.
+_CHANCE_IF_UNREAD = 0.85
+_ODDS_IF_READ = 0.8
+_ODDS_IF_READ_SURELY = -0.6
 _LIKELY = 0.8
 _LIKELY_IF_SIMPLE = 0.45
 _SIMPLE_LENGTH = 9
@@ -43,19 +44,23 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
     ]
     if bans and (all(ban.topic == "command" for ban in bans) or _opens_with_a_plain_order(candidate, bans)):
         return bans
-    if not (bans or (candidate.is_promising and (candidate.lead or holds(candidate.sentence.tokens, CUES)))):
+    if not (bans or (candidate.weight >= PROMISING and (candidate.lead or holds(candidate.sentence.tokens, CUES)))):
         return []
     score = Score(candidate)
     chance = score.chance
     if not bans:
-        return _guessed_bans(candidate, score.topic) if chance >= _ENOUGH_ALONE else []
+        return _guessed_bans(candidate, score.topic) if chance >= _CHANCE_IF_UNREAD else []
     tokens = candidate.sentence.tokens
     is_known = not holds(tokens, "WORD")
+    needed = _ODDS_IF_READ_SURELY if is_known or any(ban.is_sure for ban in bans) else _ODDS_IF_READ
     is_simple = is_known and len(tokens) <= _SIMPLE_LENGTH
     if chance >= (_LIKELY_IF_SIMPLE if is_simple else _LIKELY):
         is_agreed = is_simple or score.topic in {ban.topic for ban in bans}
-        return [ban if is_agreed or ban.command else ban._replace(is_sure=False) for ban in bans]
-    if chance >= (_ENOUGH_IF_SURE if is_known or any(ban.is_sure for ban in bans) else _ENOUGH_IF_READ):
+        bans = [ban if is_agreed or ban.command else ban._replace(is_sure=False) for ban in bans]
+        if any(ban.is_sure for ban in bans):
+            return bans
+    # The two tables err on different sentences.
+    if score.log_odds + as_log_odds(candidate.weight) >= needed:
         return [ban._replace(is_sure=False) for ban in bans]
     return []
 
@@ -104,6 +109,9 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     is_bare = ban.command and " -" not in f" {ban.command}"
     if is_bare and any(token.value.startswith("-") for token in scope.clause):
         return False
+    # "Never read `.env` directly" mostly says how the program gets its settings.
+    if ban.topic == "secret-read" and (holds(scope.clause, "DIRECTLY") or hints_at("of_loading", ban.words)):
+        return False
     # Much is published that is no package.
     is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)
     if is_publishing and unknown_words(candidate.sentence.tokens):
@@ -121,9 +129,11 @@ def _is_everyday(ban: Ban) -> bool:
 
 def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     """ "Commits" may be a place, and `git push` one step of a sample, or a way that another replaces."""
-    # In "if the check fails → no merge", the clause before says when.
+    # In "if the check fails → no merge" and "実行せずにコミットしない", the clause before says when.
     if scope.kind == "never" and scope.clause in candidate.sentence.clauses[1:]:
         opening = candidate.sentence.clauses[0]
+        if holds(scope.clause[:1], "PREP"):
+            return False
         if unknown_words(opening) and not holds(opening, "NEVER") and not holds(opening[-1:], "COLON"):
             return False
     if ban.topic == "commit" and any(a.is_a("PUSH AMEND") and b.is_a("COMMIT") for a, b in pairwise(scope.tokens)):

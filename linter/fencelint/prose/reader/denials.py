@@ -61,10 +61,8 @@ def _leaves_room(tokens: Tokens) -> bool:
 
 
 def _may_be_about_code(ban: Ban, candidate: Candidate) -> bool:
-    """As in "never read `.env` directly; use `settings`"."""
+    """As in "never write to `data/` directly; use `Store`"."""
     tokens = candidate.sentence.tokens
-    if ban.topic == "secret-read":
-        return holds(tokens, "DIRECTLY") or ban.command.startswith("source") or hints_at("of_loading", candidate.text)
     return bool(ban.paths) and holds(tokens, "DIRECTLY") and holds(tokens, "NAME CODE_WORD")
 
 
@@ -104,6 +102,11 @@ def _is_plain(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
             other.is_a("JOIN STOP") or not one.is_a("PATH") for one, other in pairwise(_last_path_ends(paths))
         )
         return is_list and not holds(scope.clause, "WORD IF")
+    # As in "against them", or "`sudo` for `gem install`".
+    if ban.command and holds(
+        scope.clause[first(scope.clause, "PREP", first(scope.clause, "COMMAND")) :], "PRONOUN COMMAND"
+    ):
+        return False
     things = "GENERATED FILE" if ban.command else "GENERATED"
     things += " PUSH" if ban.topic == "git-discard" else ""
     return past(scope.clause, _OF_ANY_BAN) == len(scope.clause) and not holds(scope.clause, things)

@@ -29,8 +29,12 @@ class Score:
         self._hidden = [max(0, sum(rows[unit::UNITS])) for unit in range(UNITS)]
 
     @property
+    def log_odds(self) -> float:
+        return self._output(0) * INPUT_STEP * OUTPUT_STEP
+
+    @property
     def chance(self) -> float:
-        return (1 + math.tanh(self._output(0) * INPUT_STEP * OUTPUT_STEP / 2)) / 2
+        return (1 + math.tanh(self.log_odds / 2)) / 2
 
     @property
     def topic(self) -> str:

@@ -10,15 +10,28 @@ from fencelint.source.deferred import deferred
 from fencelint.syntax.markdown import Block
 
 SIEVE = "prose/reader/sieve.bin"
-"""A signed byte for each slot. A text passes if the weights of its words and of its titles' come to `ENOUGH`."""
+"""A signed byte for each slot. A text's weight is the sum for its words and for those of its titles."""
 SLOTS = 65_536
 ENOUGH = 20
-PROMISING = 100
+_ENOUGH_IF_LONG = 80
+_SHORT = 50
+PROMISING = 200
 """Below this, a sentence is a rule only if a frame reads it."""
+_USUAL = 300
 _FULL_STOP = deferred(r"[.!?。！？](?:[*)]*\s|(?<=[。！？]))")
 _ORDER = deferred(r"[^`,;:]{4,24}`[^`]{1,80}`\**(?=[,;:]| [-—–(])")
 _TITLE_CHARACTERS = 240
 _REMEMBERED_WORDS = 50_000
+
+
+def is_enough(weight: int, text: str) -> bool:
+    """A long text takes longer to read, and has more words to show that it is a rule."""
+    return weight >= (ENOUGH if len(text) <= _SHORT else _ENOUGH_IF_LONG)
+
+
+def as_log_odds(weight: int) -> float:
+    """What a weight adds to the scorer's own log-odds."""
+    return (min(weight, 2 * _USUAL) - _USUAL) / 250
 
 
 def title_words(title: Block) -> set[str]:
@@ -47,7 +60,7 @@ class Sieve:
 
     def may_pass_a_part(self, block: Block) -> bool:
         """A rough cut into sentences is far quicker than the true one."""
-        return any(self.weight(part, block) >= ENOUGH for part in _FULL_STOP.split(block.span.text))
+        return any(is_enough(self.weight(part, block), part) for part in _FULL_STOP.split(block.span.text))
 
     def _of_titles(self, block: Block) -> int:
         total = 0
