@@ -1,5 +1,6 @@
 """Auditing many repositories side by side."""
 
+import gc
 import os
 import signal
 from collections import Counter
@@ -52,6 +53,9 @@ def _audit(folder: Path, options: Options) -> Data:
         return audit_repository(folder, options)
     except Exception as error:
         return _failure(folder, error)
+    finally:
+        # All that a repository left is garbage now, and the next one runs faster in memory that is still at hand.
+        gc.collect(0)
 
 
 def audit_all(folders: list[Path], options: Options, jobs: int | None = None) -> Generator[Data, None, None]:

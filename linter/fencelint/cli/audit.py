@@ -36,7 +36,7 @@ def audit(*paths: str, **given: Any) -> int:
         raise UsageError("--jobs takes a number from 1")
     earlier = read_audit(given["since"]) if given["since"] else None
     folders = repositories_in([Path(path) for path in paths or (".",)])
-    chosen = options.options_from(given)
+    chosen = options.options_from(given)._replace(only_counts_notes=given["format"] in ("text", "markdown"))
     shows_progress = len(folders) > 1 and sys.stderr and sys.stderr.isatty()
     done = []
     with closing(audit_all(folders, chosen, int(jobs or 0))) as results:

@@ -48,6 +48,8 @@ class Options(NamedTuple):
     """`linux` or `macos`. Without it, the looser answer counts where their sandboxes differ."""
     policy: Path | None = None
     """A further configuration, from whose findings the repository cannot exempt itself."""
+    only_counts_notes: bool = False
+    """Whether notes are not shown, so that a rule need not work out their remedies."""
 
 
 class Configuration:

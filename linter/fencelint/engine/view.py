@@ -52,6 +52,11 @@ class ProjectView(ReleasedAliases):
         return [each.action for each in self.workspace.configuration.assertions if each.decision == "allow"]
 
     @property
+    def only_counts_notes(self) -> bool:
+        """A configuration may give a note another level."""
+        return self.workspace.options.only_counts_notes and not self.workspace.configuration.root.get("levels")
+
+    @property
     def launchers(self) -> Launchers:
         return launchers_of(self)
 

@@ -65,7 +65,7 @@ def find_secrets(source: Source) -> list[Secret]:
 def _by_format(source: Source) -> Iterator[Secret]:
     # Searching only the long words for each start is several times faster than searching the text.
     long_words = " ".join([word for word in source.text.split() if len(word) >= _SHORTEST_TOKEN])
-    for start, form in _formats():
+    for start, form in _formats() if long_words else _formats(spaced=True):
         if start not in (source.text if " " in start else long_words):
             continue
         for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
@@ -75,8 +75,10 @@ def _by_format(source: Source) -> Iterator[Secret]:
 
 
 @cache
-def _formats() -> list[tuple[str, dict[str, str]]]:
-    return [(start, form) for form in table("secrets/formats.toml")["formats"] for start in form["starts"]]
+def _formats(*, spaced: bool = False) -> list[tuple[str, dict[str, str]]]:
+    """`spaced` leaves those that need no long word."""
+    starts = ((start, form) for form in table("secrets/formats.toml")["formats"] for start in form["starts"])
+    return [(start, form) for start, form in starts if " " in start or not spaced]
 
 
 def _is_public_token(token: str) -> bool:

@@ -65,6 +65,8 @@ class Masker:
         return span._replace(source=self._originals.get(span.source, span.source))
 
     def text(self, text: str) -> str:
+        if not text:
+            return text
         source = Source("", self._known(text))
         return _starred(source, find_secrets(source))
 

@@ -18,7 +18,7 @@ _BREAK = re.compile(r"[\r\n][\s>]*")
 _LONE_CR = re.compile(r"\r(?!\n)")
 # A line's markers and its first letter, then the rest. A link definition or a fence keeps its marks.
 _WORDS = re.compile(r"(?m)^([-*+>#|.)\d \t]*[A-Za-z?])(.+)")
-_INLINE_MARKS = str.maketrans("*_`[&", "xxxxx")
+_INLINE_MARKS = bytes.maketrans(b"*_`[&", b"xxxxx")
 _CONTAINERS = ("List", "Item", "BlockQuote")
 _LEAVES = ("Paragraph", "Heading", "HtmlBlock", "CodeBlock", "Table")
 _CELL = re.compile(r"(?:\\.|[^|\\])+")
@@ -82,7 +82,9 @@ def parse_markdown(source: Source) -> list[Block]:
 
 def _without_inline_markup(text: str) -> str:
     """Only blocks matter here, and each mark within a line would cost an event."""
-    return _WORDS.sub(lambda line: line[1] + line[2].translate(_INLINE_MARKS), text)
+    pieces = _WORDS.split(text)
+    pieces[2::3] = "\n".join(pieces[2::3]).encode().translate(_INLINE_MARKS).decode().split("\n") if pieces[1:] else []
+    return "".join(pieces)
 
 
 def _first_item(value: Any) -> tuple[str, Any]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fencelint import Enforcement, Finding, Label, Level, Project, Span, WrittenRule
-from fencelint_rules.standings import advice_for, evidence_of
+from fencelint_rules.standings import Advice, advice_for, evidence_of
 
 _LEVELS: dict[str, Level] = {"contradicted": "error", "unenforced": "warning", "partial": "note"}
 
@@ -64,7 +64,7 @@ def breach_findings(project: Project, status: str, outcome: str) -> Iterator[Fin
         worst, written = breach.standings[0], breach.entry.rule
         if worst.status == status:
             alike.setdefault((written.span, written.text, _level(worst)), []).append(breach)
-    return (_finding(breaches, outcome) for breaches in alike.values())
+    return (_finding(breaches, outcome, project) for breaches in alike.values())
 
 
 def _is_alike(standing: Enforcement, worst: Enforcement) -> bool:
@@ -77,10 +77,11 @@ def _as_baselined(text: str) -> str:
     return re.sub(r"(`[^`]*`)|\*", lambda match: match[1] or "", text)
 
 
-def _finding(breaches: list[_Breach], outcome: str) -> Finding:
+def _finding(breaches: list[_Breach], outcome: str, project: Project) -> Finding:
     worst, written = breaches[0].standings[0], breaches[0].entry.rule
     standings = [each for breach in breaches for each in breach.standings if _is_alike(each, worst)]
-    advice = advice_for(standings)
+    is_shown = _level(worst) != "note" or not project.only_counts_notes
+    advice = advice_for(standings) if is_shown else Advice("", None, "")
     is_fixable = bool(worst.probes.plain) and not worst.probes.is_minor
     repeats = tuple(Label(entry.rule.span, "stated again") for entry in breaches[0].repeats[:3])
     *others, last = (breach.standings[0].policy.title for breach in breaches)

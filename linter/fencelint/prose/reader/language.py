@@ -19,6 +19,8 @@ _PIECE = re.compile(rf"[{LETTERS}]+\*?|[^\s'-]")
 _WITHOUT_ACCENTS = str.maketrans("áàâãéèêëíîïóôõúùûçñё", "aaaaeeeeiiiooouuucnе")
 _ONLY_WORDS = re.compile(r"[a-z |\n]*")
 _ACCENTED = re.compile("[à-ü]")
+_ASCII_LETTERS = bytes(each if chr(each).isalnum() else ord(" ") for each in range(256)).lower()
+_ASCII_MARKS = frozenset('!"#$%&()+,./:;<=>?@[\\]^_`{|}~')
 CROSSES = frozenset("❌🚫⛔✗✘")
 _PUNCTUATION = ".,:;!?()[]*\"'"
 _SHORTEST_STEM = 2
@@ -170,7 +172,14 @@ def language(name: str) -> Language:
     return Language(name)
 
 
+def ascii_words(text: str) -> list[str]:
+    """In lower case. This is several times faster than a regular expression."""
+    return text.encode().translate(_ASCII_LETTERS).decode().split()
+
+
 def words_of(text: str) -> set[str]:
+    if text.isascii():
+        return {*ascii_words(text), *_ASCII_MARKS.intersection(text)}
     return set(_PIECE.findall(folded(normalize("NFC", text)).replace("*", " ")))
 
 

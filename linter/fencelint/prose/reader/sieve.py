@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from fencelint.prose.reader.stems import slot_of, stems
+from fencelint.prose.reader.stems import slot_of, stem_set
 from fencelint.source.data import bytes_in
 from fencelint.source.deferred import deferred
 from fencelint.syntax.markdown import Block
@@ -35,7 +35,7 @@ def as_log_odds(weight: int) -> float:
 
 
 def title_words(title: Block) -> set[str]:
-    return {f"title {stem}" for stem in stems(title.span.text[-_TITLE_CHARACTERS:])}
+    return {f"title {stem}" for stem in stem_set(title.span.text[-_TITLE_CHARACTERS:])}
 
 
 def titles_of(block: Block) -> Sequence[Block | None]:
@@ -54,9 +54,10 @@ class Sieve:
 
     def weight(self, text: str, block: Block) -> int:
         """Talk of code that follows an order about a command or path does not count against it."""
-        order = _ORDER.match(text)
-        parts = (text, order[0]) if order else (text,)
-        return max(sum(map(_weight, set(stems(part)))) for part in parts) + self._of_titles(block)
+        own = sum(map(_weight, stem_set(text)))
+        if "`" in text and (order := _ORDER.match(text)):
+            own = max(own, sum(map(_weight, stem_set(order[0]))))
+        return own + self._of_titles(block)
 
     def may_pass_a_part(self, block: Block) -> bool:
         """A rough cut into sentences is far quicker than the true one."""

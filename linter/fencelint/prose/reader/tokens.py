@@ -36,7 +36,11 @@ def types_in(tokens: Iterable[Token]) -> Types:
 
 
 def holds(tokens: Iterable[Token], names: str) -> bool:
-    return not all(map(types(names).isdisjoint, map(_TYPES, tokens)))
+    wanted = types(names)
+    for token in tokens:  # noqa: SIM110 - the reader's innermost loop, and twice as fast as `any`
+        if not wanted.isdisjoint(token.types):
+            return True
+    return False
 
 
 def first(tokens: Sequence[Token], names: str, start: int = 0) -> int:
