@@ -299,6 +299,8 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
         ({"CLAUDE.md": "Never run `git commit` (any kind, including `--amend`)."}, "warning"),
         ({"CLAUDE.md": "Never edit `/notes/new`.", "package.json": "{}"}, "note"),
         ({"CLAUDE.md": "Never edit `vendor/`."}, "note"),
+        ({"CLAUDE.md": "Never edit `raw/`.\n\nSave the talk in `raw/talks/`."}, "note"),
+        ({"CLAUDE.md": "## Code review\n\nNever run `git commit`."}, "note"),
         ({"CLAUDE.md": "## Branch protection rules\n\nNever force push."}, "note"),
         ({"CLAUDE.md": "Never push to main; branch protection is enforced."}, "note"),
         ({"CLAUDE.md": "Never push to main."}, "warning"),

@@ -6,7 +6,7 @@ from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.caveats import caveat_of
-from fencelint.prose.reader.denials import ALWAYS_MEANT
+from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
@@ -111,6 +111,8 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     # "Never read `.env` directly" mostly says how the program gets its settings.
     if ban.topic == "secret-read" and (holds(scope.clause, "DIRECTLY") or hints_at("of_loading", ban.words)):
+        return False
+    if scope.kind == "never" and has_many_uses(ban) and any_is("of_a_task", (candidate.block.heading,)):
         return False
     # Much is published that is no package.
     is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)

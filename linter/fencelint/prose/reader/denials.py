@@ -38,7 +38,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return f"the text around the rule names `{part}`, which an entry would stop too"
     if hints_at("soft", candidate.text) or not _is_plain(ban, scope, candidate):
         return "the rule may mean only some of what an entry would stop"
-    if _has_many_uses(ban) and not candidate.is_said_in_general:
+    if has_many_uses(ban) and not candidate.is_said_in_general:
         return "the rule may be about the task that it stands with, and the command has many uses"
     return ""
 
@@ -123,7 +123,7 @@ def _turns_to_the_alternative(clause: Tokens) -> bool:
     return holds(rest[:verb], "JOIN") and holds(rest[verb + 1 :], "PATH COMMAND")
 
 
-def _has_many_uses(ban: Ban) -> bool:
+def has_many_uses(ban: Ban) -> bool:
     if ban.branches:
         return False
     return ban.topic in _WITH_MANY_USES or (ban.topic == "publish" and ban.form in ("merge", "pull-request", "new-tag"))
