@@ -6,6 +6,7 @@ import pytest
 
 from fencelint.engine.run import run
 from fencelint.fix.plan import plan_fixes
+from fencelint.prose.prescribed import prescribed_in
 from tests.repository import findings, settings, workspace
 
 CODE = {"package.json": "{}", "src/a.js": ""}
@@ -18,6 +19,7 @@ OF_CODE = "the rule may be about what the project's code does"
 LEFT_TO_APPROVAL = (
     "Never edit `data/`. If a change is needed, ask first.",
     "Unless explicitly asked:\n\n- Never edit `data/`.",
+    "## Rules (ask first)\n\nNever edit `data/`.",
     "- Never edit `data/`.\n  - unless a test needs it",
     "- Never edit `data/`.\n- Exception: new cases",
     "- Never edit `data/`.\n- Only do this when I ask.",
@@ -32,6 +34,10 @@ NARROWED = (
     "Production: never run `prisma migrate dev`.",
     "`lib/` 配下の `*.g.dart` は編集禁止",
     "Never run `kubectl edit` against them.",
+    "遇到颜色问题，不要修改 `data/`",
+    "Never push tags; push only the release tag.",
+    "push 済みコミットの `git rebase` 禁止",
+    "Never push generated files to main.",
     "Never relax `rules.yaml`.",
     "不要随意修改 `data/`",
     "Não edite `dist/`, edite `web/`, não é para o agente.",
@@ -110,6 +116,12 @@ def entries(files):
         *((rule(text), rule("Never force push."), "the rule may be about one branch only") for text in FOR_A_BRANCH),
         *((rule(text), rule("## Git\n\nNever run `git rebase`."), SOME) for text in NARROWED),
         (rule("Never run `git rebase` (interactive)."), rule("Never run `git rebase` (use `git merge`)."), BRACKETS),
+        (rule("Never push to main. Get approval."), rule("Never push to main. Pull requests get approval."), ROOM),
+        (
+            rule("Kein `git push --force` (`--force-with-lease` geht), das ist nicht für den Agenten."),
+            rule("Never force push."),
+            BRACKETS,
+        ),
         (rule("Never push to main (docs only)."), rule("Never push to main (open a PR)."), BRACKETS),
         (rule("## Code review\n\nNever edit `data/`."), rule("## Data\n\nNever edit `data/`."), STAGE),
         (rule("## Roles\n\n### Ann\n\nNever edit `data/`."), rule("## Data\n\n### Raw\n\nNever edit `data/`."), STAGE),
@@ -198,7 +210,7 @@ def test_a_fix_is_safe_only_without_a_doubt(doubtful, twin, reason):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Never modify data/*.json directly.", [("deny", "Edit(data/*.json)")]),
+        ("Never edit logs/*.json.", [("deny", "Edit(logs/*.json)")]),
         ("Never run `rm -rf`.", [("deny", "Bash(rm -rf *)"), ("deny", "Bash(rm -fr *)"), ("deny", "Bash(rm -r -f *)")]),
         ("Never read `~/.aws/credentials`.", [("deny", "Read(~/.aws/credentials)")]),
         ("Never `git push --tags`.", [("deny", "Bash(git push --tags *)"), ("deny", "Bash(git push * --tags*)")]),
@@ -225,6 +237,7 @@ def test_the_entries_say_what_the_rule_says(text, expected):
         "## Forbidden patterns\n\n- `git push`",
         "## Forbidden patterns\n\n### Remotes\n\n- ❌ `git push`",
         "`cargo fmt` を実行せずにコミットしない",
+        "| 場所 | 画像 |\n|-|-|\n| `pages/` | ディレクトリ直下は禁止、その中は許可 |",
         "Never read `.env` directly.",
         "Never load `.env`.",
         "Never `source .env`.",
@@ -238,8 +251,8 @@ def test_an_item_that_may_be_about_something_else_is_only_a_note(text):
 
 
 def test_a_star_outside_code_marks_leaves_the_fingerprint_as_it_was_stored():
-    [finding] = findings(rule("Never modify data/*.json directly."), "prose")
-    assert finding.identity == "claude Never modify data/.json directly"
+    [finding] = findings(rule("Never edit logs/*.json."), "prose")
+    assert finding.identity == "claude Never edit logs/.json"
 
 
 def test_codex_gets_no_prefix_with_a_wildcard():
@@ -325,3 +338,10 @@ def test_a_script_that_a_hook_names_twice_is_not_anchored(command, has_fix):
 def test_only_the_installer_that_the_project_uses_is_gated(files, command):
     project = rule("Ask before adding dependencies.", **{"pyproject.toml": ""}, **files)
     assert entries(project) == [("ask", f"Bash({command} *)")]
+
+
+@pytest.mark.parametrize(("words", "prescribed"), [("use", ["--force-with-lease"]), ("not even", [])])
+def test_an_option_beside_a_ban_is_prescribed_unless_the_ban_takes_it_in(words, prescribed):
+    [project] = workspace(rule(f"Never force push; {words} `--force-with-lease`.")).projects
+    [entry] = project.ledger
+    assert [each.command for each in prescribed_in(entry.rule.span.source, [entry.rule])] == prescribed

@@ -296,7 +296,7 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
         ({"AGENTS.md": "Never force push.", ".codex/config.toml": ""}, "warning"),
         ({"GEMINI.md": "Never force push."}, "note"),
         ({"CLAUDE.md": "Never use sudo.\n\n```sh\nsudo make install\n```"}, "note"),
-        ({"CLAUDE.md": "Never run `git commit` (any kind, including `--amend`)."}, "warning"),
+        ({"CLAUDE.md": "Never `git stash` (any kind, including `--keep-index`)."}, "warning"),
         ({"CLAUDE.md": "Never edit `/notes/new`.", "package.json": "{}"}, "note"),
         ({"CLAUDE.md": "Never edit `vendor/`."}, "note"),
         ({"CLAUDE.md": "Never edit `raw/`.\n\nSave the talk in `raw/talks/`."}, "note"),

@@ -158,3 +158,9 @@ def test_a_sentence_that_the_sieve_barely_passes_is_no_guess(scored):
     [candidate] = candidates_in("CLAUDE.md", "Bots never commit or push without approval.")
     candidate.weight = 100
     assert certainty.weighed_bans(candidate) == []
+
+
+@pytest.mark.parametrize(("text", "is_sure"), [("Never publish.", True), ("Diaries: never publish.", False)])
+def test_what_is_published_may_be_no_package(scored, text, is_sure):
+    scored(0.99, "publish")
+    assert [rule.is_sure for rule in rules_in(text)] == [is_sure]

@@ -48,7 +48,7 @@ def _stops_work(text: str, dead: PermissionRule, policy: ClaudePolicy) -> bool:
     meant = PermissionRule(Node(text, dead.span), dead.decision, dead.roots)
     if meant.tool not in ("Read", "Edit") or dead.decision != "deny":
         return False
-    return meant.is_blanket or any(meant.paths.matches(policy.absolute(path)) for path in _ORDINARY_FILES)
+    return any(meant.paths.matches(policy.absolute(path)) for path in _ORDINARY_FILES)
 
 
 def _ignored_keys(layer: Layer) -> Iterator[Flaw]:

@@ -86,34 +86,38 @@ def _narrows(aside: Tokens, ban: Ban) -> bool:
 
 
 def _is_plain(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
-    """Whether its clause, and any label before that, holds the ban and nothing else."""
-    clauses = candidate.sentence.clauses
-    if holds(scope.clause, _NARROWING) or _turns_to_the_alternative(scope.clause):
+    """Whether its clause, and what leads into that, holds the ban and nothing else."""
+    clause = scope.clause
+    if holds(clause, _NARROWING) or _turns_to_the_alternative(clause):
         return False
     if ban.branches:
         return not holds(scope.tokens, "GENERATED SECRET PATH")
-    is_labelled = scope.clause in clauses[1:] and holds(clauses[0][-1:], "COLON")
-    label = clauses[0] if is_labelled else candidate.subject
-    if holds(label, f"{_NARROWING} BRANCH OCCASION IF") or holds(candidate.sentence.tokens, "ONLY"):
+    if _has_a_preamble(scope, candidate) or holds(candidate.sentence.tokens, "ONLY"):
         return False
     if ban.paths:
-        paths = scope.clause[first(scope.clause, "PATH") :]
-        is_list = all(
-            other.is_a("JOIN STOP") or not one.is_a("PATH") for one, other in pairwise(_last_path_ends(paths))
-        )
-        return is_list and not holds(scope.clause, "WORD IF")
+        return _is_a_list_of_paths(clause)
     # As in "against them", or "`sudo` for `gem install`".
-    if ban.command and holds(
-        scope.clause[first(scope.clause, "PREP", first(scope.clause, "COMMAND")) :], "PRONOUN COMMAND"
-    ):
+    if holds(clause[first(clause, "PREP", first(clause, "COMMAND")) :], "PRONOUN COMMAND"):
         return False
     things = "GENERATED FILE" if ban.command else "GENERATED"
     things += " PUSH" if ban.topic == "git-discard" else ""
-    return past(scope.clause, _OF_ANY_BAN) == len(scope.clause) and not holds(scope.clause, things)
+    return past(clause, _OF_ANY_BAN) == len(clause) and not holds(clause, things)
 
 
-def _last_path_ends(tokens: Tokens) -> Tokens:
-    return tokens[: len(tokens) - first(tokens[::-1], "PATH")]
+def _has_a_preamble(scope: Scope, candidate: Candidate) -> bool:
+    """Whether a label, the first cell of its row, or a clause that runs on into it says where or when it holds."""
+    opening, *later = candidate.sentence.clauses
+    is_later = scope.clause in later
+    if is_later and opening[-1].text.startswith((",", "，", "、")) and not holds(opening, "PATH COMMAND"):
+        return True
+    label = opening if is_later and opening[-1].is_a("COLON") else candidate.subject
+    return holds(label, f"{_NARROWING} BRANCH OCCASION IF")
+
+
+def _is_a_list_of_paths(clause: Tokens) -> bool:
+    """In "`lib/` 配下の `*.g.dart`", one path only says where the other lies."""
+    listed = clause[: len(clause) - first(clause[::-1], "PATH")]
+    return all(other.is_a("JOIN STOP") for one, other in pairwise(listed) if one.is_a("PATH"))
 
 
 def _turns_to_the_alternative(clause: Tokens) -> bool:
