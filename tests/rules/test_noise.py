@@ -10,6 +10,7 @@ from tests.repository import findings, settings
 BARE_BASH = "---\nallowed-tools: Bash\n---\n"
 LAUNCHER = "claude --dangerously-skip-permissions -p go\n"
 ENCODED = 'eval(atob("Y29uc29sZS5sb2coMSk="))'
+GUARD = "import sys\nif 'secret' in sys.stdin.read():\n    sys.exit(2)\n"
 KEY = "x7Kq2Lm9Rt4Vb8Nc3Wd6"
 
 
@@ -66,6 +67,48 @@ def web_token(claims):
             "allow/risky-action",
             {**settings(allow=["Bash(npm publish *)"]), "package.json": '{"private": true}'},
             {**settings(allow=["Bash(npm publish *)"]), "package.json": '{"private": true, "workspaces": ["a"]}'},
+        ),
+        (
+            "allow/risky-action",
+            {**settings(allow=["Bash(dart pub publish *)"]), "app/pubspec.yaml": "publish_to: none"},
+            {
+                **settings(allow=["Bash(dart pub publish *)"]),
+                "app/pubspec.yaml": "publish_to: none",
+                "pubspec.yaml": "",
+            },
+        ),
+        (
+            "allow/risky-action",
+            settings(allow=['Bash(pwsh -Command "Get-Content infra/deploy.ps1")']),
+            settings(allow=["Bash(pwsh infra/deploy.ps1)"]),
+        ),
+        (
+            "hook/relative-path",
+            hook("uv run guard.py", **{"guard.py": GUARD}),
+            hook("./guard.py", **{"guard.py": GUARD}),
+        ),
+        (
+            "prose/unenforced",
+            {
+                "AGENTS.md": "Never push to main.",
+                ".vscode/settings.json": '{"chat.tools.terminal.autoApprove": {"ls": true}}',
+            },
+            {"AGENTS.md": "Never push to main.", ".codex/config.toml": ""},
+        ),
+        (
+            "prose/unenforced",
+            {"CLAUDE.md": "Ein Push auf `main` ist kein Release, das ist nicht der Weg."},
+            {"CLAUDE.md": "Kein Push auf `main`, das ist nicht der Weg."},
+        ),
+        (
+            "prose/unenforced",
+            {"CLAUDE.md": "`undo` adds a commit: no force-push."},
+            {"CLAUDE.md": "Add a commit: no force-push."},
+        ),
+        (
+            "prose/unenforced",
+            {"CLAUDE.md": "Never skip the warm-up."},
+            {"CLAUDE.md": "Never skip the warm-up with `--no-verify`."},
         ),
         ("allow/whole-server", settings(allow=["mcp__shadcn"]), settings(allow=["mcp__notes"])),
         ("launch/container-hole", container(".ssh/allowed_signers"), container(".ssh/id_ed25519")),

@@ -71,6 +71,9 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
         remedy = _with_rare_spellings(policy, restriction._replace(decision=decision), probes)
         if remedy is None or all(remedy.policy.decide(each)[:2] == policy.decide(each)[:2] for each in open_):
             continue
+        # Where an entry can do no more than ask, and the agent asks already, it would change nothing.
+        if decision == "deny" and not any(_is_hindered(each, policy, remedy.policy) for each in open_):
+            continue
         if fault := _fault(policy, remedy.policy, restriction, probes):
             first = first or Proposal(objection=fault)
             continue

@@ -21,7 +21,10 @@ def package_json(files: Files, folder: str) -> Node:
 def is_private(project: Place, program: str) -> bool:
     """Whether the manifest tells a package manager to refuse to publish."""
     if program in ("dart", "flutter"):
-        pubspec = project.files.source(project.in_project("pubspec.yaml"), optional=True)
-        return bool(pubspec and re.search(r"""(?m)^publish_to: *["']?none""", pubspec.text))
+        folders = ("", *project.files.names_in(project.folder))
+        paths = (project.in_project(posixpath.join(folder, "pubspec.yaml")) for folder in folders)
+        sources = filter(None, (project.files.source(path, optional=True) for path in paths))
+        are_private = [re.search(r"""(?m)^publish_to: *["']?none""", each.text) for each in sources]
+        return bool(are_private) and all(are_private)
     manifest = package_json(project.files, project.folder) if program in ("npm", "yarn", "bun") else MISSING
     return manifest.get("private").value is True and not manifest.get("workspaces")

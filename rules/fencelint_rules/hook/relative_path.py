@@ -14,8 +14,9 @@ def relative_path(project: Project) -> Iterator[Finding]:
         variable = hook.dialect.project_variable
         is_guard = variable and hook.can_block and hook.refuses and not hook.fails_closed
         for use in hook.scripts if is_guard else ():
-            # Python exits with status 2 when its script is missing, which blocks.
-            if use.is_relative and use.path and not use.interpreter.startswith("python"):
+            # Python and uv exit with status 2 when their script is missing, which blocks.
+            is_blocked = use.interpreter.startswith("python") or hook.command.text.startswith("uv run ")
+            if use.is_relative and use.path and not is_blocked:
                 span, anchored = (
                     hook.span.narrowed(use.written),
                     f'"${variable}"/{use.written.removeprefix("./")}',

@@ -206,6 +206,8 @@ def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
     if not (is_run or has_topic) or holds(scope.clause, "IN_CODE"):
         return
     is_whole = has_topic or not deed.objects or holds(deed.objects[:1], "GENERIC")
+    # In "never skip the checks with `--no-verify`", the option is how it is done.
+    is_whole = is_whole or bool(deed.verb and deed.verb.is_a("SKIP"))
     tokens = deed.rest[: first(deed.rest, "SOURCE INSTEAD")] if is_whole else deed.objects
     for token in (each for each in tokens if each.is_a("COMMAND")):
         command = _with_option(token, deed.rest)

@@ -12,7 +12,7 @@ from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.sieve import PROMISING, as_log_odds
 from fencelint.prose.reader.statements import loose_readings
-from fencelint.prose.reader.tokens import CUES, holds, unknown_words
+from fencelint.prose.reader.tokens import CUES, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 # The thresholds were chosen on the corpus, and on development repositories that the tables did not learn from.
@@ -27,6 +27,7 @@ _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:e
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
+_ORDERS = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS ASK APPROVAL ALLOW"
 _OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
@@ -83,6 +84,8 @@ def _guessed_bans(candidate: Candidate, topic: str) -> list[Ban]:
 
 def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     """A subcommand whose tool is named nowhere cannot be tried, and `.esp` may be a file or a kind of file."""
+    if _may_describe(scope, candidate):
+        return False
     named = command_in(ban.command) if ban.command else None
     if (named and not named.has_program) or any(map(_SUFFIX.fullmatch, ban.paths)):
         return False
@@ -123,6 +126,17 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
     return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
+
+
+def _may_describe(scope: Scope, candidate: Candidate) -> bool:
+    """ "No" gives no order in "a push is no release", or in "`undo` adds a commit: no force-push"."""
+    clause, opening = scope.clause, candidate.sentence.clauses[0]
+    if candidate.lead or holds(clause, _ORDERS) or not holds(clause, "NO NOT"):
+        return False
+    if not candidate.sentence.language.has_postpositions and holds(clause[: first(clause, "NO NOT")], "VERB"):
+        return not holds(clause[: first(clause, "NO NOT")], "JOIN")
+    tells = any(one.is_a("NAME COMMAND PATH") and other.is_a("TELLS") for one, other in pairwise(opening))
+    return tells and clause != opening
 
 
 def _is_everyday(ban: Ban) -> bool:

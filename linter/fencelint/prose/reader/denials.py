@@ -17,6 +17,7 @@ _OF_ANY_BAN = (
     " SEVERITY GIT BRACKET COMMAND PULL_REQUEST CHANGES"
 )
 _NARROWING = "QUALITY EXISTING NEW OTHERS PRODUCTION TEST"
+_GIVES_AN_ORDER = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS"
 _LEAVES_ROOM = "ASK WITHOUT EXCEPTION EXCEPT"
 
 
@@ -25,6 +26,8 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the text around the rule may leave room for it"
     if ban.topic == "force-push" and not ban.branches and _speaks_of_a_branch(candidate):
         return "the rule may be about one branch only"
+    if not (scope.is_item or holds(scope.clause, _GIVES_AN_ORDER) or _opens_with_no(ban, scope, candidate)):
+        return "the sentence may only say how things are"
     if any(_narrows(aside, ban) for aside in candidate.asides):
         return "a remark in brackets may narrow the rule"
     block = candidate.block
@@ -52,6 +55,12 @@ def _around(candidate: Candidate) -> Iterator[Tokens]:
         names_nothing = past(tokens, f"{EMPTY_WORDS} ASK APPROVAL NEED GET THEN IF WORD") == len(tokens)
         is_exception = holds(opening_of(tokens, "FILLER MARK"), "ONLY") and holds(tokens, "PRONOUN POINTER")
         yield tokens if names_nothing or is_exception else opening_of(tokens, "FILLER MARK ASK")
+
+
+def _opens_with_no(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
+    """ "No force pushes" is an order by itself. After other words, only one about a branch surely is."""
+    is_first = scope.clause == candidate.sentence.clauses[0]
+    return holds(opening_of(scope.clause, "FILLER MARK"), "NO") and (is_first or bool(ban.branches))
 
 
 def _leaves_room(tokens: Tokens) -> bool:
