@@ -36,7 +36,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     if _may_be_about_code(ban, candidate):
         return "the rule may be about what the project's code does"
     if ban.topic in ALWAYS_MEANT:
-        return ""
+        return "the rule may be about tags only" if ban.topic == "force-push" and holds(scope.tokens, "TAG") else ""
     if part := _excepted_part(ban, candidate):
         return f"the text around the rule names `{part}`, which an entry would stop too"
     if hints_at("soft", candidate.text) or not _is_plain(ban, scope, candidate):
@@ -108,7 +108,7 @@ def _is_plain(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # As in "against them", or "`sudo` for `gem install`".
     if holds(clause[first(clause, "PREP", first(clause, "COMMAND")) :], "PRONOUN COMMAND"):
         return False
-    things = "GENERATED FILE" if ban.command else "GENERATED"
+    things = "GENERATED OUTLET FILE" if ban.command else "GENERATED OUTLET"
     things += " PUSH" if ban.topic == "git-discard" else ""
     return past(clause, _OF_ANY_BAN) == len(clause) and not holds(clause, things)
 
