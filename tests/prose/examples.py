@@ -130,7 +130,7 @@ def all_examples(checkouts):
             raise SystemExit(f"{path} is in none of the folders")
         return path, file
 
-    development = {folder_name(each) for each in rows("repositories.tsv") if each["part"] != "test"}
+    development = {folder_name(each) for each in rows("repositories.tsv") if each["part"] == "development"}
     labels = defaultdict(list)
     for label in rows("rules.tsv"):
         labels[label["path"]].append(label)
