@@ -80,12 +80,12 @@ def web_token(claims):
         (
             "allow/risky-action",
             settings(allow=['Bash(pwsh -Command "Get-Content infra/deploy.ps1")']),
-            settings(allow=["Bash(pwsh infra/deploy.ps1)"]),
+            settings(allow=["Bash(sh -c ./deploy.sh)"]),
         ),
         (
             "hook/relative-path",
             hook("uv run guard.py", **{"guard.py": GUARD}),
-            hook("./guard.py", **{"guard.py": GUARD}),
+            hook("uv run bash guard.sh", **{"guard.sh": "grep -q secret && exit 2"}),
         ),
         (
             "prose/unenforced",
@@ -109,6 +109,11 @@ def web_token(claims):
             "prose/unenforced",
             {"CLAUDE.md": "Never skip the warm-up."},
             {"CLAUDE.md": "Never skip the warm-up with `--no-verify`."},
+        ),
+        (
+            "allow/risky-action",
+            {**settings(allow=["Bash(npm publish *)"]), "package.json": '{"private": true}'},
+            {**settings(allow=["Bash(npm publish *)"]), "package.json": '{"private": true}', "pnpm-workspace.yaml": ""},
         ),
         ("allow/whole-server", settings(allow=["mcp__shadcn"]), settings(allow=["mcp__notes"])),
         ("launch/container-hole", container(".ssh/allowed_signers"), container(".ssh/id_ed25519")),

@@ -38,8 +38,9 @@ def uses_of(argv: Sequence[str], *, open_ended: bool = False, depth: int = 0) ->
     options = {word.partition("=")[0] for word in argv[1:] if word.startswith("-")}
     if options & program.exits or (program.scripts and options & program.ends and not words):
         return
-    if program.scripts is True and words and "--dry-run" not in options and not inline_code(argv):
-        yield from _task(base_name(words[0]).partition(".")[0], program)
+    if program.scripts is True and words and "--dry-run" not in options:
+        script = words[0].partition(" ")[0] if inline_code(argv) else words[0]
+        yield from _task(base_name(script).partition(".")[0], program)
     for use in program.uses:
         if any(_fits(use.unless, option) for option in options) or not all(map(_fits, use.subcommand, words)):
             continue

@@ -26,7 +26,7 @@ from fencelint.workspace.project import Project, analysis
 
 # So many skills with one entry were installed together, and are one decision.
 _PACK = 5
-_OPEN_ENDED = frozenset(("build", "implement", "develop", "execute", "task", "work", "feature", "autopilot", "loop"))
+_OPEN_ENDED = frozenset(("implement", "develop", "execute", "task", "work", "feature", "autopilot", "loop"))
 _GRAVE = ("production", "database", "spend")
 
 
@@ -81,7 +81,7 @@ def exposures_of(project: Project) -> list[Exposure]:
 def _needs_any_command(exposure: Exposure) -> bool:
     """A skill that carries out whole tasks has no list of commands to which it could be narrowed."""
     name = posixpath.basename(exposure.session.path.removesuffix("/SKILL.md").removesuffix(".md"))
-    return exposure.grant.pattern == "*" and not _OPEN_ENDED.isdisjoint(re.split(r"[-_]", name))
+    return exposure.grant.pattern == "*" and (name == "build" or not _OPEN_ENDED.isdisjoint(re.split(r"[-_]", name)))
 
 
 @analysis

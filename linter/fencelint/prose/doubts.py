@@ -54,10 +54,7 @@ class Doubts:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
         if decision == "ask" and ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
-        return self.told_to_write(probes)
-
-    def told_to_write(self, probes: Probes) -> str:
-        told = (span for path in probes.restriction.writes for span in self._orders_to_write(path))
+        told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
 
     @cached_property
@@ -104,7 +101,7 @@ class Doubts:
                     found.setdefault(name, []).append(line)
         return found
 
-    def _orders_to_write(self, pattern: str) -> Iterator[Span]:
+    def _told_to_write(self, pattern: str) -> Iterator[Span]:
         path = re.sub(r"^/|/\*\*$", "", pattern)
         for line in self._mentions.get(path, ())[:_MOST_MENTIONS]:
             text = line.source.text[line.start : min(line.end, line.start + limits.SENTENCE_CHARACTERS)]

@@ -32,7 +32,7 @@ _BRANCH_PROTECTION = deferred(r"(?i)branch[ -]protection|\brulesets?\b|repositor
 _IN_FORCE = deferred(r"(?i)\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|requires|protected)\b")
 _IN_DOUBT = deferred(r"(?i)\b(?:no|not|without|disabled|todo|should|if|once|yet)\b|n't")
 # An installer restores the first kind, and no file tool is used on the second.
-_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|vendor|\.git|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?|npy|pkl)$")
+_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|vendor|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?|npy|pkl)$")
 
 
 class WrittenRule(NamedTuple):
@@ -104,7 +104,7 @@ class Ledger:
             if not ban.is_sure or rule.is_qualified or reaches_out or is_template(folder.removeprefix(policy.folder)):
                 probes = probes._replace(is_minor=True)
             key = (
-                (policy, kind, probes.plain, probes.is_minor, probes.is_inferred, probes.caveat)
+                (policy, kind, probes.plain, probes.is_minor, probes.is_inferred)
                 if probes.plain
                 else (policy, ban.topic, probes.local, probes.needs, ban.paths)
             )

@@ -231,9 +231,7 @@ class Enforcement:
     @property
     def is_hard_to_mend(self) -> bool:
         """Whether no entry would do, or one would stop the project's own work or name a path that it lacks."""
-        if self.probes.is_absent or (self.needs.doubts and self.needs.doubts.told_to_write(self.probes)):
-            return True
-        return self.proposal.remedy is None or self.proposal.stops_own_work
+        return self.probes.is_absent or self.proposal.remedy is None or self.proposal.stops_own_work
 
     @property
     def remedy(self) -> tuple[Remedy | None, list[Action]]:

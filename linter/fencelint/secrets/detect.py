@@ -89,7 +89,7 @@ def _is_public_token(token: str) -> bool:
 
     payload = token.split(".")[1]
     claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4].encode("ascii", "replace").replace(b"?", b"A"))
-    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"', b"@example."))
+    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"'))
 
 
 def _in_commands(source: Source) -> Iterator[Secret]:

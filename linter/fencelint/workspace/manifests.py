@@ -27,4 +27,5 @@ def is_private(project: Place, program: str) -> bool:
         are_private = [re.search(r"""(?m)^publish_to: *["']?none""", each.text) for each in sources]
         return bool(are_private) and all(are_private)
     manifest = package_json(project.files, project.folder) if program in ("npm", "yarn", "bun") else MISSING
-    return manifest.get("private").value is True and not manifest.get("workspaces")
+    has_others = manifest.get("workspaces") or project.files.kind(project.in_project("pnpm-workspace.yaml"))
+    return manifest.get("private").value is True and not has_others

@@ -15,7 +15,9 @@ def relative_path(project: Project) -> Iterator[Finding]:
         is_guard = variable and hook.can_block and hook.refuses and not hook.fails_closed
         for use in hook.scripts if is_guard else ():
             # Python and uv exit with status 2 when their script is missing, which blocks.
-            is_blocked = use.interpreter.startswith("python") or hook.command.text.startswith("uv run ")
+            is_blocked = use.interpreter.startswith("python") or (
+                not use.interpreter and hook.command.text.startswith("uv run ")
+            )
             if use.is_relative and use.path and not is_blocked:
                 span, anchored = (
                     hook.span.narrowed(use.written),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from fencelint.prose.mentions import alternatives, with_tool
 from fencelint.prose.reader.context import Context
@@ -16,7 +16,7 @@ from fencelint.prose.reader.sieve import Sieve, is_enough
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
 from fencelint.prose.reader.tokens import Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
-from fencelint.source.text import Span
+from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
 from fencelint.syntax.yaml import front_matter
 
@@ -133,15 +133,9 @@ class Candidate:
         is_general = not (heading and heading.heading) or any_is("general", (heading, self.block.lead_in))
         return (
             is_general
-            and not self.is_for_some_files
+            and not _is_for_some_files(self.span.source)
             and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
         )
-
-    @property
-    def is_for_some_files(self) -> bool:
-        """Whether its file is loaded only for work on some paths."""
-        header = front_matter(self.span.source)
-        return bool(header and _FOR_SOME_FILES.search(header.text))
 
     @property
     def is_for_a_stage(self) -> bool:
@@ -162,6 +156,13 @@ class Candidate:
         if block.text.rstrip("*_ ").endswith((":", "：")):
             return True
         return block.kind == "heading" and not holds(context.parser.start_of(context.items[0]), _FORBIDS)
+
+
+@lru_cache(1)
+def _is_for_some_files(source: Source) -> bool:
+    """Whether a file is loaded only for work on some paths."""
+    header = front_matter(source)
+    return bool(header and _FOR_SOME_FILES.search(header.text))
 
 
 def candidates(

@@ -102,7 +102,7 @@ def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
         return False
-    is_listed = ban.command and (scope.is_item or holds(scope.clause, "CROSS"))
+    is_listed = ban.command and ban.topic not in ALWAYS_MEANT and (scope.is_item or holds(scope.clause, "CROSS"))
     if is_listed and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
         return False
     # A cell that allows and forbids is about something else than the path that opens its row.

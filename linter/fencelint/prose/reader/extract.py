@@ -17,6 +17,7 @@ from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
 
 _WAIVER = deferred(r"<!--\s{0,8}fencelint:\s{0,8}enforced-by\b[\s:]{0,8}(\w[^<>]{0,300})-->")
+_ON_A_SERVER = ("push", "force-push", "commit", "git-discard", "publish")
 
 
 class Statement(Record):
@@ -82,6 +83,7 @@ class Extractor:
         has_condition = holds(scope.clause, "WITHOUT IF BEFORE")
         # A fix spares the option that a rule about force pushes offers in its place.
         has_exception = holds(nearby, "EXCEPTION") and bans[0].topic != "force-push"
+        is_the_servers = bans[0].topic in _ON_A_SERVER and any_is("of_the_server", block.headings[:2])
         return Statement(
             span,
             text,
@@ -92,7 +94,7 @@ class Extractor:
             is_qualified=(kind == "never" and (has_exception or has_condition)) or _is_for_an_occasion(candidate),
             waiver=self._waiver(span, block),
             frame=scope.frame.name,
-            names_a_control=holds(nearby, "ENFORCED PROTECTION") or any_is("of_the_server", block.headings[:2]),
+            names_a_control=holds(nearby, "ENFORCED PROTECTION") or is_the_servers,
         )
 
     def _waiver(self, span: Span, block: Block) -> tuple[Span, str] | None:

@@ -1,5 +1,6 @@
 """What a heading or a word hints about a rule, by the lists in `hints.toml`."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -10,7 +11,12 @@ _TITLE_CHARACTERS = 120
 
 
 def hints_at(kind: str, text: str) -> bool:
-    return any(map(text.lower().__contains__, _parts(kind)))
+    lowered = text.lower()
+    return any(part in lowered and _starts_a_word(part, lowered) for part in _parts(kind))
+
+
+def _starts_a_word(part: str, text: str) -> bool:
+    return not "a" <= part[0] <= "z" or re.search(rf"(?<![a-z-]){re.escape(part)}", text) is not None
 
 
 def any_is(kind: str, titles: Iterable[Block | None]) -> bool:
