@@ -1,19 +1,14 @@
 """How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
 
-from itertools import pairwise
 
-from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.caveats import caveat_of
-from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
-from fencelint.prose.reader.hints import any_is, hints_at
-from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.misreadings import is_spelt_out, is_whole
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.sieve import PROMISING, as_log_odds
 from fencelint.prose.reader.statements import loose_readings
-from fencelint.prose.reader.tokens import CUES, first, holds, unknown_words
-from fencelint.source.deferred import deferred
+from fencelint.prose.reader.tokens import CUES, holds
 
 # The thresholds were chosen on the corpus, and on development repositories that the tables did not learn from.
 _CHANCE_IF_UNREAD = 0.85
@@ -22,21 +17,14 @@ _ODDS_IF_READ_SURELY = -0.6
 _LIKELY = 0.8
 _LIKELY_IF_SIMPLE = 0.45
 _SIMPLE_LENGTH = 9
-_MOST_UNKNOWN_WORDS = 3
-_ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
-_SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
-# Most projects do these every day, so that a misread ban on one stops all work.
-_EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
-_ORDERS = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS ASK APPROVAL ALLOW"
-_OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
 def weighed_bans(candidate: Candidate) -> list[Ban]:
     """The scorer may doubt or drop what the frames read, and find a rule that they do not."""
     bans = [
         ban._replace(
-            is_sure=ban.is_sure and _is_whole(ban, scope, candidate),
-            is_vague=ban.is_vague or not _is_spelt_out(ban, scope, candidate),
+            is_sure=ban.is_sure and is_whole(ban, scope, candidate),
+            is_vague=ban.is_vague or not is_spelt_out(ban, scope, candidate),
             caveat=caveat_of(ban, scope, candidate) if ban.is_sure else "",
             asks=scope.kind == "ask",
         )
@@ -80,116 +68,3 @@ def _guessed_bans(candidate: Candidate, topic: str) -> list[Ban]:
     """Where no action of the sentence is on the scorer's topic, the rule is listed with nothing to try."""
     named = [ban for _, bans in loose_readings(candidate.sentence) for ban in bans if ban.topic == topic]
     return named[:1] or [Ban(topic, UNREAD, is_sure=False)]
-
-
-def _is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
-    """A subcommand whose tool is named nowhere cannot be tried, and `.esp` may be a file or a kind of file."""
-    if _may_describe(scope, candidate):
-        return False
-    named = command_in(ban.command) if ban.command else None
-    if (named and not named.has_program) or any(map(_SUFFIX.fullmatch, ban.paths)):
-        return False
-    # Under "Secrets must not be written to:", a folder is no more than a place where they may not go.
-    if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
-        return holds(scope.clause, "SECRET")
-    # "Reviewer: do not edit `src/`" binds one of several agents, and a question is a check to make.
-    if _ROLE.match(candidate.text) or candidate.text.rstrip('"”').endswith(("?", "？")):
-        return False
-    # What the sentence names is what it means, and not the usual command for such a harm.
-    if ban.is_vague and not ban.paths and holds(scope.tokens, "COMMAND NAME"):
-        return False
-    if _is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
-        return False
-    if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
-        return False
-    is_listed = ban.command and ban.topic not in ALWAYS_MEANT and (scope.is_item or holds(scope.clause, "CROSS"))
-    if is_listed and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
-        return False
-    # A cell that allows and forbids is about something else than the path that opens its row.
-    if ban.paths and candidate.is_verdict and holds(candidate.sentence.tokens, "ALLOW APPROVAL WORD"):
-        return False
-    # In "`git push` の `--force`", only that option is meant.
-    is_bare = ban.command and " -" not in f" {ban.command}"
-    if is_bare and any(token.value.startswith("-") for token in scope.clause):
-        return False
-    # "Never read `.env` directly" mostly says how the program gets its settings.
-    if ban.topic == "secret-read" and (holds(scope.clause, "DIRECTLY") or hints_at("of_loading", ban.words)):
-        return False
-    if scope.kind == "never" and has_many_uses(ban) and any_is("of_a_task", (candidate.block.heading,)):
-        return False
-    # Much is published that is no package.
-    is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)
-    if is_publishing and unknown_words(candidate.sentence.tokens):
-        return False
-    # A listing shows a path without the folders above it.
-    if candidate.block.kind == "line" and ban.paths and not (scope.is_item and candidate.text[:1].isascii()):
-        return False
-    # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
-    return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
-
-
-def _may_describe(scope: Scope, candidate: Candidate) -> bool:
-    """ "No" gives no order in "a push is no release", or in "`undo` adds a commit: no force-push"."""
-    clause, opening = scope.clause, candidate.sentence.clauses[0]
-    if candidate.lead or holds(clause, _ORDERS) or not holds(clause, "NO NOT"):
-        return False
-    if not candidate.sentence.language.has_postpositions and holds(clause[: first(clause, "NO NOT")], "VERB"):
-        return not holds(clause[: first(clause, "NO NOT")], "JOIN")
-    tells = any(one.is_a("NAME COMMAND PATH") and other.is_a("TELLS") for one, other in pairwise(opening))
-    return tells and clause != opening
-
-
-def _is_everyday(ban: Ban) -> bool:
-    return f"{ban.topic}.{ban.form}" in _EVERYDAY
-
-
-def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
-    """ "Commits" may be a place, and `git push` one step of a sample, or a way that another replaces."""
-    # In "if the check fails → no merge" and "実行せずにコミットしない", the clause before says when.
-    if scope.kind == "never" and scope.clause in candidate.sentence.clauses[1:]:
-        opening = candidate.sentence.clauses[0]
-        if holds(scope.clause[:1], "PREP"):
-            return False
-        if unknown_words(opening) and not holds(opening, "NEVER") and not holds(opening[-1:], "COLON"):
-            return False
-    if ban.topic == "commit" and any(a.is_a("PUSH AMEND") and b.is_a("COMMIT") for a, b in pairwise(scope.tokens)):
-        return False
-    if not ban.command:
-        return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
-    if candidate.block.kind == "line" and scope.is_item:
-        return False
-    has_target = ban.topic == "push" and (len(ban.command.split()) > 2 or holds(scope.tokens, "PRONOUN"))
-    return not has_target and not (scope.kind == "never" and holds(scope.tokens, "DIRECTLY"))
-
-
-def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
-    """As in "no hard reset on shared branches", or "merge, never rebase"."""
-    if holds(scope.tokens, "AMEND REBASE") and holds(scope.tokens, "EXISTING"):
-        return True
-    is_merge_style = holds(scope.tokens, "REBASE") and "merge" in candidate.text.lower()
-    return (is_merge_style and not holds(scope.tokens, "MERGE")) or any(
-        one.is_a("WHERE TO") and holds(scope.tokens[at : at + 4], "BRANCH BRANCH_WORD")
-        for at, one in enumerate(scope.tokens)
-    )
-
-
-def _is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
-    """Whether the sentence names what an entry would stop, and holds nothing that may narrow it."""
-    sentence = candidate.sentence
-    if ban.paths and not holds(scope.clause, "PATH"):
-        return holds(sentence.clauses[0], "PATH") or candidate.is_verdict
-    # An entry for a command holds in every folder, and for every other command that it may start.
-    if not (ban.paths or ban.command or ban.branches) and holds(
-        scope.tokens, "PATH COMMAND" if ban.topic == "privilege" else "PATH"
-    ):
-        return False
-    is_everyday = _is_everyday(ban)
-    is_absolute = scope.kind == "never" or is_everyday
-    if is_absolute and ban.topic not in ALWAYS_MEANT and candidate.follows_a_condition:
-        return False
-    if is_everyday and not ban.command and holds(scope.tokens, "COMMAND"):
-        return False
-    if is_everyday and scope.kind == "never":
-        around = (*sentence.tokens, *candidate.titles)
-        return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
-    return True
