@@ -542,3 +542,9 @@ def test_a_rule_that_may_mean_something_else_has_no_safe_fix(files):
 def test_an_item_of_a_ban_does_not_tell_the_agent_to_write():
     [finding] = findings({"CLAUDE.md": "Never:\n\n- Edit `raw/`"}, "prose")
     assert finding.fix.is_safe
+
+
+def test_a_rule_that_names_its_command_is_no_repeat_of_one_that_does_not():
+    text = "- Never deploy without approval.\n- Never run `fly deploy` without approval."
+    found = findings({"CLAUDE.md": text, "fly.toml": ""}, "prose")
+    assert [(each.level, each.span.line) for each in found] == [("warning", 2), ("note", 1)]

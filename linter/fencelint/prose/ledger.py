@@ -104,7 +104,7 @@ class Ledger:
             if not ban.is_sure or rule.is_qualified or reaches_out or is_template(folder.removeprefix(policy.folder)):
                 probes = probes._replace(is_minor=True)
             key = (
-                (policy, kind, probes.plain, probes.is_minor, probes.is_inferred)
+                (policy, kind, probes.plain, probes.is_minor, probes.is_inferred, probes.is_from_toolchain)
                 if probes.plain
                 else (policy, ban.topic, probes.local, probes.needs, ban.paths)
             )

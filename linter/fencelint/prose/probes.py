@@ -51,6 +51,7 @@ class Probes(Record):
     """Why their entries may stop more than the rule means."""
     is_asserted: bool = False
     """Whether a team's policy states it, so that it outranks the repository's own entries."""
+    is_from_toolchain: bool = False
     is_absent: bool = False
     """Whether the project has none of the paths that the rule names."""
     is_guess: bool = False
@@ -86,7 +87,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         probes = command_probes(commands, form.get("operand", ""))._replace(is_guess=not commands)
         if commands and ban.topic != "install":
             probes = probes._replace(
-                caveat=f"the rule does not name `{commands[0]}`, and may mean another way to do it"
+                caveat=f"the rule does not name `{commands[0]}`, and may mean another way to do it",
+                is_from_toolchain=True,
             )
     elif "plain" in form:
         probes = _listed_probes(ban, form)

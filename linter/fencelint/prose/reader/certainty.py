@@ -1,6 +1,5 @@
 """How far a reading can be trusted: enough for a note, for a warning, or for a safe fix."""
 
-
 from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.caveats import caveat_of
