@@ -41,10 +41,15 @@ def test_an_unsafe_fix_takes_a_wide_entry_out(repo, agent):
     assert json.loads(repo.read(ALLOWING[agent][0])) == ALLOWING[agent][1]("make test")
 
 
-@pytest.mark.parametrize("agent", ["opencode", "cursor", "vscode"])
-def test_a_written_rule_gets_a_fix(repo, agent):
-    repo.write(allowing(agent, "make test") | {"AGENTS.md": "Never use sudo.\n"}).run("check", "--fix")
-    assert json.loads(repo.run("can", "--agent", agent, "--format", "json", "run sudo id").stdout)["because"]
+# An entry of VS Code's can only ask, and so helps only against one that allows.
+@pytest.mark.parametrize(
+    ("agent", "allowed"), [("opencode", "make test"), ("cursor", "make test"), ("vscode", "sudo id")]
+)
+def test_a_written_rule_gets_a_fix(repo, agent, allowed):
+    repo.write(allowing(agent, allowed) | {"AGENTS.md": "Never use sudo.\n"})
+    repo.run("check", "--fix", "--unsafe-fixes", "--select", "prose")
+    answer = json.loads(repo.run("can", "--agent", agent, "--format", "json", "run sudo id").stdout)
+    assert (bool(answer["because"]), answer["decision"]) == (True, "ask" if agent == "vscode" else "deny")
 
 
 @pytest.mark.parametrize("agent", ["cursor", "vscode"])
