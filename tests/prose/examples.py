@@ -11,7 +11,7 @@ from fencelint.prose.reader.features import features_of
 from fencelint.prose.reader.language import language
 from fencelint.prose.reader.scorer import TOPICS
 from fencelint.prose.reader.sieve import PROMISING, Sieve, title_words, titles_of
-from fencelint.prose.reader.stems import stems
+from fencelint.prose.reader.stems import stem_set
 from fencelint.source.text import Source
 from fencelint.syntax.markdown import parse_markdown
 from tests.prose.labels import covers, folder_name, rows
@@ -60,7 +60,7 @@ def candidates_in(path, text, lines=None):
 
 
 def sieved_words(text, block):
-    return [*set(stems(text)), *(word for title in titles_of(block) if title for word in title_words(title))]
+    return [*stem_set(text), *(word for title in titles_of(block) if title for word in title_words(title))]
 
 
 def example(origin, place, candidate, topic="", weight=1):

@@ -95,7 +95,6 @@ class Ledger:
         for ban in rule.bans:
             kind = "ask" if rule.is_conditional or ban.asks else rule.kind
             probes = probes_for(ban, self.toolchain(policy), folder)
-            probes = probes._replace(caveat=probes.caveat or self._doubt_of_place(file, ban, policy))
             # An entry holds everywhere and always, so it fits a rule for one folder, role or occasion only loosely.
             own = policy.files.absolute(folder)
             reaches_out = folder != policy.folder and not all(
@@ -109,24 +108,18 @@ class Ledger:
                 else (policy, ban.topic, probes.local, probes.needs, ban.paths)
             )
             if key not in self._standings:
+                is_assumed = self._is_assumed(policy.declaration)
+                unused = f"nothing here shows that {policy.title} is used" if is_assumed else ""
+                probes = probes._replace(caveat=probes.caveat or unused or _doubt_of_importing(file, ban))
                 self._standings[key] = Enforcement(
                     ban, kind, probes, policy, self.outside, code_entry(self.project, policy), self.needs
                 )
-                self._standings[key].is_agent_assumed = self._is_assumed(policy.declaration)
+                self._standings[key].is_agent_assumed = is_assumed
             standing = self._standings[key]
             if standing.status == "unenforced" and (rule.names_a_control or self._is_seen_to(standing)):
                 standing.gains_little = True
             standings.append(standing)
         return standings
-
-    def _doubt_of_place(self, file: Instructions, ban: Ban, policy: Policy) -> str:
-        """Why the file that a rule stands in is too little to write entries from."""
-        if self._is_assumed(policy.declaration):
-            return f"nothing here shows that {policy.title} is used"
-        is_anyones = ban.topic in ALWAYS_MEANT or ban.branches
-        if file.is_imported and not is_anyones and not _is_for_agents(file.source.path):
-            return f"{file.source.path} is only imported, and may be written for one task or for people"
-        return ""
 
     def _is_seen_to(self, standing: Enforcement) -> bool:
         """Whether something else than a new entry is what the rule needs, or already has."""
@@ -144,6 +137,13 @@ class Ledger:
         clauses = (clause for text in texts for clause in re.split(r"[.;\n—]", text))
         said = filter(_IN_FORCE.search, filter(_BRANCH_PROTECTION.search, clauses))
         return any(not _IN_DOUBT.search(clause) for clause in said)
+
+
+def _doubt_of_importing(file: Instructions, ban: Ban) -> str:
+    is_anyones = ban.topic in ALWAYS_MEANT or ban.branches
+    if file.is_imported and not is_anyones and not _is_for_agents(file.source.path):
+        return f"{file.source.path} is only imported, and may be written for one task or for people"
+    return ""
 
 
 def _is_for_agents(path: str) -> bool:

@@ -126,9 +126,9 @@ def _is_ignored(path: str, project: Place) -> bool:
 
 def _as_pattern(path: str, project: Place) -> str:
     last = path.rpartition("/")[2]
-    known = project.files.kind(project.in_project(path))
     if path.startswith("~/") and last:
         return path  # It may be a file, and this covers a folder too.
+    known = project.files.kind(project.in_project(path))
     is_folder = not last or known is Kind.FOLDER or (known is None and not re.search(r"[.*]|file$|^[A-Z]+$", last))
     return f"{path.rstrip('/')}/**" if is_folder else path
 

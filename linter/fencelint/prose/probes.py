@@ -52,6 +52,7 @@ class Probes(Record):
     is_asserted: bool = False
     """Whether a team's policy states it, so that it outranks the repository's own entries."""
     is_from_toolchain: bool = False
+    """Whether the project's files supply the command, so that a rule which names it is no repeat of this one."""
     is_absent: bool = False
     """Whether the project has none of the paths that the rule names."""
     is_guess: bool = False
@@ -128,14 +129,10 @@ def _doubt_of_wording(ban: Ban) -> str:
         return f"in an entry, `{starred[1]}` would stand for any arguments"
     if (ban.topic, ban.form) == ("network", "default") or ban.command in ("env", "rm"):
         return "the entries would also stop harmless uses"
-    remotes = (*ban.branches, *re.findall(r"^git push (?:-\S+ )*([^\s-]\S*) \S", ban.command))
-    if odd := next((name for name in remotes if _is_odd_ref(name, ban)), ""):
-        return f"`{odd}` may be a remote, or stand for any branch"
-    return ""
-
-
-def _is_odd_ref(name: str, ban: Ban) -> bool:
-    return name in _NO_BRANCHES if name in ban.branches else name != "origin"
+    remotes = re.findall(r"^git push (?:-\S+ )*([^\s-]\S*) \S", ban.command)
+    odd = [name for name in ban.branches if name in _NO_BRANCHES]
+    odd += [name for name in remotes if name not in ("origin", *ban.branches)]
+    return f"`{odd[0]}` may be a remote, or stand for any branch" if odd else ""
 
 
 def _is_reading_advice(ban: Ban) -> bool:

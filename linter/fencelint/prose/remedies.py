@@ -69,10 +69,7 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
     first = None
     for restriction in (probes.restriction, *probes.fallbacks):
         remedy = _with_rare_spellings(policy, restriction._replace(decision=decision), probes)
-        if remedy is None or all(remedy.policy.decide(each)[:2] == policy.decide(each)[:2] for each in open_):
-            continue
-        # Where an entry can do no more than ask, and the agent asks already, it would change nothing.
-        if decision == "deny" and not any(_is_hindered(each, policy, remedy.policy) for each in open_):
+        if remedy is None or not _helps(decision, open_, policy, remedy.policy):
             continue
         if fault := _fault(policy, remedy.policy, restriction, probes):
             first = first or Proposal(objection=fault)
@@ -89,6 +86,13 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
         if first is None or first.remedy is None:
             first = Proposal(remedy._replace(is_safe=False), missed, objection, bool(refused))
     return first or Proposal()
+
+
+def _helps(decision: Decision, open_: Sequence[Action], before: Policy, after: Policy) -> bool:
+    """An entry that asks in place of the default prompt helps a rule that asks, and not one that forbids."""
+    if decision == "deny":
+        return any(_is_hindered(each, before, after) for each in open_)
+    return any(after.decide(each)[:2] != before.decide(each)[:2] for each in open_)
 
 
 def _with_rare_spellings(policy: Policy, restriction: Restriction, probes: Probes) -> Remedy | None:

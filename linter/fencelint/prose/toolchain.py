@@ -80,9 +80,10 @@ class Toolchain:
 
     def has_task(self, command: str) -> bool:
         """False for what reads as the name of a task, and is none of the project's."""
+        if not _TASK.fullmatch(command) or "Gemfile" in self._names:
+            return True
         scripts = package_json(self.policy.files, self.policy.folder).get("scripts").entries
-        is_task = _TASK.fullmatch(command) and "Gemfile" not in self._names
-        return not is_task or any(fnmatchcase(name, command) for name in scripts)
+        return any(fnmatchcase(name, command) for name in scripts)
 
     def commands(self, topic: str, form: dict[str, Any]) -> list[str]:
         if id(form) not in self._found:

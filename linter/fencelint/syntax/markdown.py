@@ -83,7 +83,7 @@ def parse_markdown(source: Source) -> list[Block]:
 def _without_inline_markup(text: str) -> str:
     """Only blocks matter here, and each mark within a line would cost an event."""
     pieces = _WORDS.split(text)
-    pieces[2::3] = "\n".join(pieces[2::3]).encode().translate(_INLINE_MARKS).decode().split("\n") if pieces[1:] else []
+    pieces[2::3] = [rest.encode().translate(_INLINE_MARKS).decode() for rest in pieces[2::3]]
     return "".join(pieces)
 
 

@@ -26,6 +26,8 @@ def is_private(project: Place, program: str) -> bool:
         sources = filter(None, (project.files.source(path, optional=True) for path in paths))
         are_private = [re.search(r"""(?m)^publish_to: *["']?none""", each.text) for each in sources]
         return bool(are_private) and all(are_private)
-    manifest = package_json(project.files, project.folder) if program in ("npm", "yarn", "bun") else MISSING
+    if program not in ("npm", "yarn", "bun"):
+        return False
+    manifest = package_json(project.files, project.folder)
     has_others = manifest.get("workspaces") or project.files.kind(project.in_project("pnpm-workspace.yaml"))
     return manifest.get("private").value is True and not has_others

@@ -13,7 +13,7 @@ _OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTL
 
 def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     is_absolute = scope.kind == "never" and not candidate.is_left_to_approval
-    if caveat := _of_any_entry(ban, scope, candidate):
+    if caveat := _of_any_entry(ban, scope, candidate, is_absolute=is_absolute):
         return caveat
     if is_absolute and not holds(scope.clause, "WITHOUT UNASKED"):
         return doubt_of_denying(ban, scope, candidate)
@@ -24,7 +24,7 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     return ""
 
 
-def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate) -> str:
+def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: bool) -> str:
     around = (*scope.clause, *candidate.titles) if scope.kind == "never" else scope.tokens
     if ban.command and "prod" not in ban.command and holds(around, "PRODUCTION"):
         return "the rule is about production, and an entry holds for every environment"
@@ -32,7 +32,7 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may hold for one stage or kind of work only"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
-    if scope.kind == "never" and not candidate.is_left_to_approval and holds(candidate.sentence.tokens, "APPROVAL ASK"):
+    if is_absolute and holds(candidate.sentence.tokens, "APPROVAL ASK"):
         return "the sentence also speaks of approval, and may leave room for it"
     if ban.topic == "protected-path" and scope.verbs and all(verb.is_a("DELETE MOVE") for verb in scope.verbs):
         return "an entry that stops deleting a file also stops editing it"

@@ -63,7 +63,7 @@ class Context:
         openings = (self.parser.start_of(item)[:1] for item in self.items[:_MAX_ITEMS])
         return tuple(token for opening in openings for token in opening if token.is_a("PATH"))
 
-    @property
+    @cached_property
     def remarks(self) -> list[Tokens]:
         """What else is said of the same thing: in its block, its row, its own items, its lead-in and after its list."""
         block, start_of = self.block, self.parser.start_of

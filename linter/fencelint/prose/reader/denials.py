@@ -17,7 +17,7 @@ _OF_ANY_BAN = (
     " SEVERITY GIT BRACKET COMMAND PULL_REQUEST CHANGES"
 )
 _NARROWING = "QUALITY EXISTING NEW OTHERS PRODUCTION TEST"
-_GIVES_AN_ORDER = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS"
+GIVES_AN_ORDER = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS"
 _LEAVES_ROOM = "ASK WITHOUT EXCEPTION EXCEPT"
 
 
@@ -26,7 +26,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the text around the rule may leave room for it"
     if ban.topic == "force-push" and not ban.branches and _speaks_of_a_branch(candidate):
         return "the rule may be about one branch only"
-    if not (scope.is_item or holds(scope.clause, _GIVES_AN_ORDER) or _opens_with_no(ban, scope, candidate)):
+    if not (scope.is_item or holds(scope.clause, GIVES_AN_ORDER) or _opens_with_no(ban, scope, candidate)):
         return "the sentence may only say how things are"
     if any(_narrows(aside, ban) for aside in candidate.asides):
         return "a remark in brackets may narrow the rule"

@@ -5,7 +5,7 @@ from itertools import pairwise
 from fencelint.prose.mentions import command_in
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
-from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
+from fencelint.prose.reader.denials import ALWAYS_MEANT, GIVES_AN_ORDER, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.tokens import first, holds, unknown_words
@@ -16,7 +16,6 @@ _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:e
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
-_ORDERS = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS ASK APPROVAL ALLOW"
 _OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
@@ -71,10 +70,11 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
 def _may_describe(scope: Scope, candidate: Candidate) -> bool:
     """ "No" gives no order in "a push is no release", or in "`undo` adds a commit: no force-push"."""
     clause, opening = scope.clause, candidate.sentence.clauses[0]
-    if candidate.lead or holds(clause, _ORDERS) or not holds(clause, "NO NOT"):
+    if candidate.lead or holds(clause, f"{GIVES_AN_ORDER} ASK APPROVAL ALLOW") or not holds(clause, "NO NOT"):
         return False
-    if not candidate.sentence.language.has_postpositions and holds(clause[: first(clause, "NO NOT")], "VERB"):
-        return not holds(clause[: first(clause, "NO NOT")], "JOIN")
+    before = clause[: first(clause, "NO NOT")]
+    if not candidate.sentence.language.has_postpositions and holds(before, "VERB"):
+        return not holds(before, "JOIN")
     tells = any(one.is_a("NAME COMMAND PATH") and other.is_a("TELLS") for one, other in pairwise(opening))
     return tells and clause != opening
 

@@ -12,12 +12,13 @@ from fencelint.syntax.markdown import Block
 SIEVE = "prose/reader/sieve.bin"
 """A signed byte for each slot. A text's weight is the sum for its words and for those of its titles."""
 SLOTS = 65_536
-ENOUGH = 20
+_ENOUGH = 20
 _ENOUGH_IF_LONG = 80
 _SHORT = 50
 PROMISING = 200
 """Below this, a sentence is a rule only if a frame reads it."""
 _USUAL = 300
+_WEIGHT_OF_ONE_LOG_ODDS = 250
 _FULL_STOP = deferred(r"[.!?。！？](?:[*)]*\s|(?<=[。！？]))")
 _ORDER = deferred(r"[^`,;:]{4,24}`[^`]{1,80}`\**(?=[,;:]| [-—–(])")
 _TITLE_CHARACTERS = 240
@@ -26,12 +27,12 @@ _REMEMBERED_WORDS = 50_000
 
 def is_enough(weight: int, text: str) -> bool:
     """A long text takes longer to read, and has more words to show that it is a rule."""
-    return weight >= (ENOUGH if len(text) <= _SHORT else _ENOUGH_IF_LONG)
+    return weight >= (_ENOUGH if len(text) <= _SHORT else _ENOUGH_IF_LONG)
 
 
 def as_log_odds(weight: int) -> float:
     """What a weight adds to the scorer's own log-odds."""
-    return (min(weight, 2 * _USUAL) - _USUAL) / 250
+    return (min(weight, 2 * _USUAL) - _USUAL) / _WEIGHT_OF_ONE_LOG_ODDS
 
 
 def title_words(title: Block) -> set[str]:
