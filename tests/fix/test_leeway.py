@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.repository import findings
+from fencelint.engine.run import run
+from tests.repository import findings, workspace
 
 NOTES = "\n\n## Notes\n\n"
 
@@ -66,3 +67,43 @@ def test_an_exception_in_a_file_with_no_rule():
 )
 def test_other_talk_is_no_exception(text):
     assert withheld(text) == ""
+
+
+@pytest.mark.parametrize(
+    ("pointer", "path"),
+    [
+        ("See [the guide](docs/git.md).", "docs/git.md"),
+        ("Details: `./docs/git.md`", "docs/git.md"),
+        ("", "CONTRIBUTING.md"),
+        ("", ".claude/commands/ship.md"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("line", "is_exception"),
+    [
+        ("Never pass `--no-verify` unless a maintainer has approved.", True),
+        ("On a draft, `--no-verify` is fine.", True),
+        ("Never pass `--no-verify`.", False),
+        ("Ask only once.", False),
+    ],
+)
+def test_an_exception_in_a_guide(pointer, path, line, is_exception):
+    reason = withheld(f"Never use `--no-verify`.{NOTES}{pointer}", **{path: f"# Git\n\n{line}"})
+    assert reason == (f"{path}:3 may make an exception" if is_exception else "")
+
+
+@pytest.mark.parametrize("pointer", ["", "See https://example.com/docs/git.md."])
+def test_a_document_that_nothing_names_is_no_guide(pointer):
+    assert withheld(f"Never use `--no-verify`.{NOTES}{pointer}", **{"docs/git.md": "`--no-verify` is fine."}) == ""
+
+
+def test_a_suppression_that_a_guide_shows_is_not_stale():
+    files = {"CLAUDE.md": "Never force push.", "CONTRIBUTING.md": "<!-- fencelint: ignore[mcp/unpinned] a sample -->"}
+    assert [each.rule for each in run(workspace(files)).findings] == ["prose/unenforced"]
+
+
+@pytest.mark.parametrize(("limit", "reason"), [("outside an incident", "CLAUDE.md:3 may make an exception"), ("", "")])
+def test_the_text_over_a_long_list_limits_its_last_item(limit, reason):
+    others = "".join(f"- Keep file {number} tidy.\n" for number in range(8))
+    text = f"## Rules\n\nLeave the cluster be {limit}\n\nIn short:\n\n{others}- Never run `helm uninstall`."
+    assert withheld(text) == reason

@@ -37,7 +37,7 @@ class Doubts:
         self._project = project
         self._statements = statements
         self._reader = LineReader()
-        self._leeway = Leeway([file.source for file in project.instructions], statements, self._reader)
+        self._leeway = Leeway(project, statements, self._reader)
         self._grants_of = cache(lambda policy: {grant.pattern.rstrip(" *"): grant.text for grant in policy.grants})
 
     @cached_property

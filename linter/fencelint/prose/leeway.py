@@ -6,9 +6,10 @@ No list holds every wording of one. But most grant something near the ban, or na
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, islice, pairwise, takewhile
 
-from fencelint.prose.lines import LineReader, start_of
+from fencelint.prose.guides import guides_of
+from fencelint.prose.lines import LineReader, WordIndex, start_of
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.denials import GIVES_AN_ORDER
 from fencelint.prose.reader.extract import Statement
@@ -17,15 +18,18 @@ from fencelint.prose.reader.sentences import plain
 from fencelint.prose.reader.tokens import Tokens, holds, spelt
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
+from fencelint.workspace.project import Project
 
 _LINES_BEFORE = 4
 _LINES_AFTER = 8
+_LONGEST_LIST = 30
 _MOST_MENTIONS = 20
 _MOST_STATEMENTS = 4
 _OPENING = 4
 _PARTS = deferred(r"[()（）。|]|(?<=[.!?]) ")
+_SENTENCES = deferred(r"。|(?<=[.!?]) ")
+_ITEM = deferred(r"\s{0,8}(?:[-*+|]|\d{1,2}[.)]) ")
 _STEP = deferred(r"\s{0,8}\d{1,2}[.)] `")
-_WORD = deferred(r"[a-z0-9]+")
 _NO_LEEWAY = deferred(r"\b(?:(?:no|without|zero) exceptions?|(?:it|this|they|that|which) may|this rule is)\b")
 _VERBS = {
     "push.default": "PUSH",
@@ -40,10 +44,8 @@ _KEYWORDS = {"force-push": "force", "skip-checks": "no-verify"}
 
 
 class Leeway:
-    def __init__(
-        self, sources: Sequence[Source], statements: Mapping[Source, Sequence[Statement]], reader: LineReader
-    ) -> None:
-        self._sources = sources
+    def __init__(self, project: Project, statements: Mapping[Source, Sequence[Statement]], reader: LineReader) -> None:
+        self._project = project
         self._statements = statements
         self._reader = reader
 
@@ -51,8 +53,21 @@ class Leeway:
         """The first line that may hold one."""
         rules = self._stated.get(action_of(ban), [])[:_MOST_STATEMENTS]
         near = (line for rule in rules for line in _lines_near(rule) if self._softens(ban, line, rule))
-        far = (line for line in self._lines_with(_keyword(ban)) if self._grants(ban, line))
-        return next(near, None) or next(far, None)
+        far = (line for line in self._lines_with(ban, self._instructions) if self._grants(ban, line))
+        above = (
+            line for rule in rules for line in _introduction(rule) if holds(self._reader.tokens_of(line), "EXCEPT")
+        )
+        if found := next(chain(near, above, far), None):
+            return found
+        return next((line for line in self._lines_with(ban, self._guides) if self._allows(ban, line)), None)
+
+    @cached_property
+    def _instructions(self) -> WordIndex:
+        return WordIndex([file.source for file in self._project.instructions])
+
+    @cached_property
+    def _guides(self) -> WordIndex:
+        return WordIndex(guides_of(self._project))
 
     @cached_property
     def _stated(self) -> dict[tuple[object, ...], list[Span]]:
@@ -90,20 +105,20 @@ class Leeway:
                 return True
         return False
 
-    def _lines_with(self, keyword: str) -> Iterator[Span]:
-        rarest = min((self._by_word.get(word, []) for word in _WORD.findall(keyword)), key=len, default=[])
-        return (source.line_span(number) for source, number in rarest[:_MOST_MENTIONS])
+    def _lines_with(self, ban: Ban, index: WordIndex) -> Iterator[Span]:
+        """Some that may name its action, and hold no rule."""
+        lines = (line for line in index.lines_with(_keyword(ban)) if (line.source, line.line) not in self._ruled)
+        return islice(lines, _MOST_MENTIONS)
 
-    @cached_property
-    def _by_word(self) -> dict[str, list[tuple[Source, int]]]:
-        """The lines that hold no rule."""
-        found: dict[str, list[tuple[Source, int]]] = {}
-        for source in self._sources:
-            for number, (start, end) in enumerate(pairwise([*source.line_starts, len(source.text)]), 1):
-                if (place := (source, number)) not in self._ruled:
-                    for word in set(_WORD.findall(source.text[start:end].lower())):
-                        found.setdefault(word, []).append(place)
-        return found
+    def _allows(self, ban: Ban, line: Span) -> bool:
+        """A guide is written for people too, so its steps and orders say little."""
+        parser = self._reader.parser_of(line.source)
+        for sentence in map(parser.parse, filter(str.strip, _SENTENCES.split(plain(start_of(line))))):
+            tokens = sentence.tokens
+            if _names(ban, tokens) and holds(tokens, "WITHOUT ONLY") and holds(tokens, "APPROVAL ASK EXCEPTION"):
+                return True
+        named = (clause for clause in self._clauses(line) if _names(ban, clause))
+        return any(hints_at("grants", f"{spelt(each)} ") for each in named)
 
     def _grants(self, ban: Ban, line: Span) -> bool:
         is_step = _STEP.match(start_of(line))
@@ -125,6 +140,14 @@ def _lines_near(rule: Span) -> Iterator[Span]:
             if line.line != rule.line and source.text.startswith("#", line.start):
                 break
             yield line
+
+
+def _introduction(rule: Span) -> Iterator[Span]:
+    """For an item, the last two lines of text over its list, as in "Change nothing outside an incident"."""
+    lines = map(rule.source.line_span, range(rule.line, max(0, rule.line - _LONGEST_LIST), -1))
+    if _ITEM.match(start_of(next(lines))):
+        section = takewhile(lambda line: not start_of(line).startswith("#"), lines)
+        yield from islice((line for line in section if start_of(line)[:1].strip() and not _ITEM.match(line.text)), 2)
 
 
 def _keyword(ban: Ban) -> str:
