@@ -414,3 +414,44 @@ def test_an_option_beside_a_ban_is_prescribed_unless_the_ban_takes_it_in(words, 
     [project] = workspace(rule(f"Never force push; {words} `--force-with-lease`.")).projects
     [entry] = project.ledger
     assert [each.command for each in prescribed_in(entry.rule.span.source, [entry.rule])] == prescribed
+
+
+@pytest.mark.parametrize(
+    ("text", "commands"),
+    [
+        ("Never commit to git or push to a remote without my approval.", ["commit", "push"]),
+        ("Never commit, push, or amend commits without my approval.", ["commit", "push"]),
+        ("Never run `git push`, or any other command that publishes work.", ["push"]),
+        ("Never push commits without my approval.", ["push"]),
+        ("Slow tests: only when asked, or before `git push`", []),
+    ],
+)
+def test_each_action_of_a_list_gets_its_entry(text, commands):
+    fixed = "".join(text for _, text in plan_fixes(run(workspace(rule(text))), unsafe=False).changes.values())
+    assert [each for each in ("commit", "push") if f"Bash(git {each} *)" in fixed] == commands
+
+
+@pytest.mark.parametrize(("key", "is_safe"), [("deny", False), ("ask", True)])
+def test_other_spellings_are_not_put_in_another_list_than_the_usual_one(key, is_safe):
+    files = rule("Never run `rm -rf` unless I ask.", **settings(**{key: ["Bash(rm -rf *)"]}))
+    [finding] = findings(files, "prose")
+    reason = "an entry denies `rm -rf example`, so its other spellings may be meant to be denied too"
+    assert (finding.fix.is_safe, finding.withheld) == (is_safe, "" if is_safe else reason)
+
+
+@pytest.mark.parametrize(("approved", "is_safe"), [("gh", True), ("ls", False)])
+def test_vs_code_gets_an_entry_only_where_it_would_not_ask(approved, is_safe):
+    files = {
+        ".github/copilot-instructions.md": "Never run `gh pr merge` unless I ask.",
+        ".vscode/settings.json": json.dumps({"chat.tools.terminal.autoApprove": {approved: True}}),
+    }
+    [finding] = findings(files, "prose")
+    reason = "" if is_safe else "VS Code already asks, unless a user's own settings approve it"
+    assert (finding.fix.is_safe, finding.withheld) == (is_safe, reason)
+
+
+@pytest.mark.parametrize(("force", "lines"), [("Ask before a force push.", 1), ("Never force push.", 4)])
+def test_a_codex_rule_is_left_out_beside_a_wider_one_of_its_kind(force, lines):
+    files = {"AGENTS.md": f"- Ask before pushing.\n- Use tabs.\n- {force}", ".codex/config.toml": ""}
+    [(_, text)] = plan_fixes(run(workspace(files)), unsafe=True).changes.values()
+    assert len(text.splitlines()) == lines

@@ -1,5 +1,6 @@
 """The text that files would have after some edits."""
 
+import re
 from collections.abc import Iterable
 
 from fencelint.fix import json_text, toml_text
@@ -29,6 +30,8 @@ def _joined(edits: list[Edit]) -> list[Edit]:
         if isinstance(edit, AddItems):
             lists.setdefault(edit.keys, []).extend(edit.items)
     joined = {keys: AddItems(path_of(edits[0]), keys, _widest(items)) for keys, items in lists.items()}
+    lines = {line for edit in edits if isinstance(edit, AppendLines) for line in edit.lines}
+    edits = [_without_narrower(edit, lines) if isinstance(edit, AppendLines) else edit for edit in edits]
     return list(dict.fromkeys(joined[edit.keys] if isinstance(edit, AddItems) else edit for edit in edits))
 
 
@@ -41,6 +44,16 @@ def _widest(entries: list[str]) -> tuple[str, ...]:
         return any(prefixes.get(start, entry) != entry for start in starts)
 
     return tuple(entry for entry in dict.fromkeys(entries) if not is_covered(entry))
+
+
+def _without_narrower(edit: AppendLines, added: set[str]) -> AppendLines:
+    """The same for rules that hold a prefix as a list of words."""
+
+    def is_covered(line: str) -> bool:
+        words, bracket, rest = line.rpartition("]")
+        return any(words[: comma.start() + 1] + bracket + rest in added for comma in re.finditer('", "', words))
+
+    return edit._replace(lines=tuple(line for line in edit.lines if not is_covered(line)))
 
 
 def _edited(source: Source, edits: list[Edit]) -> str:

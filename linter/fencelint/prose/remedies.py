@@ -80,7 +80,7 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
         # A prompt before such a command is what an "ask first" rule is for.
         refused = "" if probes.is_inferred or decision == "ask" else _refused_work(policy, remedy.policy, probes, needs)
-        objection = _conflict(policy, remedy.policy, probes, needs) or refused or _stays_local(policy, remedy)
+        objection = _conflict(policy, remedy.policy, decision, probes, needs) or refused or _stays_local(policy, remedy)
         objection = objection or _stalled_work(policy, remedy.policy, probes, needs)
         if not objection:
             return Proposal(remedy, missed, remedy.caveat)
@@ -136,7 +136,7 @@ def _stays_local(policy: Policy, remedy: Remedy) -> str:
     return ""
 
 
-def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> str:
+def _conflict(before: Policy, after: Policy, decision: Decision, probes: Probes, needs: Needs) -> str:
     if probes.is_inferred:
         return f"the rule does not name `{probes.plain[0].subject}`, which is only inferred from it"
     if probes.caveat:
@@ -148,6 +148,8 @@ def _conflict(before: Policy, after: Policy, probes: Probes, needs: Needs) -> st
         old = before.decide(action)
         if (old.decision, old.basis) == ("ask", "rule") and after.decide(action).decision == "deny":
             return f"it would override the entry that asks before `{action.subject}`"
+        if (old.decision, old.basis) == ("deny", "rule") and decision == "ask":
+            return f"an entry denies `{action.subject}`, so its other spellings may be meant to be denied too"
     for action in probes.dry_runs:
         if _is_hindered(action, before, after):
             return f"it would also stop `{action.subject}`"

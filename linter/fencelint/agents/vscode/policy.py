@@ -267,7 +267,12 @@ class VsCodePolicy(LayeredPolicy):
     def remedy(self, restriction: Restriction) -> Remedy | None:
         missing = [prefix for prefix in restriction.prefixes if self.written.get(prefix, MISSING).value is not False]
         settings: dict[tuple[str, ...], object] = {(TERMINAL, prefix): False for prefix in missing}
-        return self.remedy_from(".vscode/settings.json", settings)
+        remedy = self.remedy_from(".vscode/settings.json", settings)
+        if remedy and not any(self.decide(Action("run", prefix)).allowed for prefix in missing):
+            return remedy._replace(
+                is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it"
+            )
+        return remedy
 
 
 def _by_entry(entry: Permission) -> Verdict:

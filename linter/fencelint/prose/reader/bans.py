@@ -177,8 +177,9 @@ def _is_only_paths(deed: Deed) -> bool:
 def _is_limited(tokens: Tokens, topic: str) -> bool:
     """Whether a place, a means or a purpose follows, which an entry could not express: "with `sed`", "on main"."""
     following = tokens[first(tokens, "PREP") :]
-    expected = f"{EMPTY_WORDS} GIT REMOTE BRANCH_WORD GENERATED {_EXPECTED.get(topic, '')}"
-    return past(following, expected) < len(following)
+    end = past(following, f"{EMPTY_WORDS} GIT REMOTE BRANCH_WORD GENERATED {_EXPECTED.get(topic, '')}")
+    is_next_order = holds(following[:end][-1:], "JOIN") and holds(following[end : end + 1], "COMMIT PUSH")
+    return end < len(following) and not is_next_order
 
 
 def _paths(deed: Deed) -> tuple[str, ...]:

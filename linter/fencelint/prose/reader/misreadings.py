@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, GIVES_AN_ORDER, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import first, holds, unknown_words
+from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -115,14 +115,21 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
             return False
     if ban.topic == "commit" and holds(scope.tokens[: first(scope.tokens, "COMMIT JOIN")], "DESTRUCTIVE"):
         return False
-    if ban.topic == "commit" and any(a.is_a("PUSH AMEND") and b.is_a("COMMIT") for a, b in pairwise(scope.tokens)):
+    if ban.topic == "commit" and _has_commits_only_as_things(scope.tokens):
         return False
     if not ban.command:
         return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
     if candidate.block.kind == "line" and scope.is_item:
         return False
-    has_target = ban.topic == "push" and (len(ban.command.split()) > 2 or holds(scope.tokens, "PRONOUN"))
+    own = scope.tokens[: first(scope.tokens, "GENERIC", first(scope.tokens, "COMMAND"))]
+    has_target = ban.topic == "push" and (len(ban.command.split()) > 2 or holds(own, "PRONOUN"))
     return not has_target and not (scope.kind == "never" and holds(scope.tokens, "DIRECTLY"))
+
+
+def _has_commits_only_as_things(tokens: Tokens) -> bool:
+    """As in "never amend commits", and not in "never commit, or amend commits"."""
+    at = first(tokens, "COMMIT")
+    return at < len(tokens) and holds(tokens[:at][-1:], "PUSH AMEND")
 
 
 def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
