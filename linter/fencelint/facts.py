@@ -4,7 +4,7 @@ from fencelint.commands.docker import mount_source
 from fencelint.commands.environment import redirects_traffic, steering
 from fencelint.commands.witnesses import witnesses
 from fencelint.hooks.scripts import scripts_in
-from fencelint.mcp.servers import harm_of_tool, only_looks_up
+from fencelint.mcp.servers import harm_of_tool, is_a_workbench, only_looks_up
 from fencelint.model.agents import unmodelled
 from fencelint.patterns.addresses import (
     METADATA_ADDRESS,
@@ -29,6 +29,7 @@ __all__ = [
     "harm_of_tool",
     "hidden_text",
     "host_of",
+    "is_a_workbench",
     "is_agent_folder",
     "is_loopback",
     "is_metadata",

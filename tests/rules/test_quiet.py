@@ -199,3 +199,88 @@ def test_an_ignore_file_is_not_copied_over_an_example(present, is_safe):
 def test_a_witness_does_not_repeat_the_remote_that_its_entry_names():
     [finding] = findings(settings(allow=["Bash(git push -u origin *)"]), "allow/risky-action")
     assert finding.witness.subject == "git push -u origin --force main"
+
+
+@pytest.mark.parametrize(
+    ("server", "expected"),
+    [
+        ("playwright", ["note"]),
+        ("plugin_ios_XcodeBuildMCP", ["note"]),
+        ("runtime", ["warning"]),
+        ("plugin_ops_github", ["warning"]),
+        ("plugin_ops", []),
+    ],
+)
+def test_a_whole_server_by_its_name(server, expected):
+    assert levels(settings(allow=[f"mcp__{server}"]), "allow/whole-server") == expected
+
+
+@pytest.mark.parametrize(("server", "level"), [("chrome-devtools", "note"), ("github", "warning")])
+def test_a_trusted_server_by_its_name(server, level):
+    text = json.dumps({"mcpServers": {server: {"command": "./serve", "trust": True}}})
+    assert levels({".gemini/settings.json": text}, "allow/whole-server") == [level]
+
+
+@pytest.mark.parametrize(("entry", "level"), [("gh issue *", "note"), ("gh release *", "warning")])
+def test_managing_issues_is_commonly_accepted(entry, level):
+    assert levels(settings(allow=[f"Bash({entry})"]), "allow/risky-action") == [level]
+
+
+@pytest.mark.parametrize(
+    ("entry", "more", "level"),
+    [
+        ("python *", {}, "note"),
+        ("rsync *example*", {}, "warning"),
+        ("python *", {"permissions": {"allow": ["Bash(python *)"], "deny": ["Bash(sudo *)"]}}, "warning"),
+    ],
+)
+def test_losing_a_hook_to_an_entry_that_is_reported_anyway(entry, more, level):
+    hook = {"type": "command", "command": "grep -q 'rm -rf' && exit 2"}
+    document = {"permissions": {"allow": [f"Bash({entry})"]}, "hooks": {"PreToolUse": [{"hooks": [hook]}]}, **more}
+    assert levels({".claude/settings.json": json.dumps(document)}, "writable/guards") == [level]
+
+
+@pytest.mark.parametrize(
+    ("script", "more", "is_note"),
+    [
+        (".devcontainer/go.sh", {}, True),
+        ("scripts/go.sh", {}, False),
+        (".devcontainer/go.sh", {"privileged": True}, False),
+    ],
+)
+def test_a_script_in_the_folder_of_a_dev_container(script, more, is_note):
+    features = {"ghcr.io/anthropics/devcontainer-features/claude-code:1": {}}
+    files = {
+        ".devcontainer/devcontainer.json": json.dumps({"image": "example", "features": features, **more}),
+        script: "#!/bin/sh\nclaude --dangerously-skip-permissions\n",
+    }
+    assert [each == "note" for each in levels(files, "launch/unconfined")] == [is_note]
+
+
+@pytest.mark.parametrize("path", ["README.md", "docs/flow.md"])
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("| Branch protection | Review required, no direct pushes |", "note"),
+        ("There is no branch protection that blocks it", "warning"),
+        ("Set up branch protection that blocks it", "warning"),
+        ("Branch protection is not enabled", "warning"),
+        ("- [ ] Branch protection enabled", "warning"),
+    ],
+)
+def test_branch_protection_that_a_guide_speaks_of(path, text, level):
+    assert levels({"CLAUDE.md": "Never push to main.\n\nSee docs/flow.md", path: text}, "prose") == [level]
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("Never edit `src/routes.gen.ts`.", "note"),
+        ("Never edit `src/routes.ts`.", "warning"),
+        ("Never manually add dependencies.", "note"),
+        ("Never add dependencies.", "warning"),
+    ],
+)
+def test_a_rule_that_only_points_to_a_tool(text, level):
+    files = {"Cargo.toml": "", "src/routes.gen.ts": "", "src/routes.ts": ""}
+    assert levels({"CLAUDE.md": text, **files}, "prose") == [level]

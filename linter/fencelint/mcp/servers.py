@@ -1,5 +1,6 @@
 """One MCP server, as any host declares it."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -113,6 +114,12 @@ class Server:
 def only_looks_up(server_name: str) -> bool:
     """Whether a server's name says that it only fetches documentation or the like."""
     return any(word in server_name.lower().replace("docker", "") for word in table("mcp/known.toml")["look_up_only"])
+
+
+def is_a_workbench(server_name: str) -> bool:
+    """Whether a server's name says that it works on a test browser, a build or notes of its own."""
+    words = re.findall(r"[a-z]+", server_name.lower().replace("mcp", ""))
+    return not set(words).isdisjoint(table("mcp/known.toml")["workbench"])
 
 
 def harm_of_tool(name: str) -> str | None:

@@ -6,24 +6,23 @@ from itertools import islice
 
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source
-from fencelint.workspace.project import Project
+from fencelint.workspace.project import Project, analysis
 
 _MOST_NAMES = 60
 _NAME = deferred(r"(?<![\w./:~-])[\w./-]{1,200}\.md\b")
-_FOR_CONTRIBUTORS = ("CONTRIBUTING.md", ".github/CONTRIBUTING.md")
+_USUAL = ("CONTRIBUTING.md", ".github/CONTRIBUTING.md", "README.md")
 
 
+@analysis
 def guides_of(project: Project) -> list[Source]:
-    """Skills, commands and subagents, the guide for contributors, and the first documents that are named."""
+    """The README, the guide for contributors, and the first documents that are named."""
     # They are not linted, so a suppression in one must not count as stale.
     files = project.files.over(project.files.tree)
-    usual = (posixpath.join(project.folder, name) for name in _FOR_CONTRIBUTORS)
+    usual = (posixpath.join(project.folder, name) for name in _USUAL)
     paths = dict.fromkeys((*usual, *islice(_named(project), 2 * _MOST_NAMES)))
-    documents = filter(None, (files.source(path, optional=True) for path in paths))
+    found = {source.path: source for path in paths if (source := files.source(path, optional=True))}
     known = {file.source.path for file in project.instructions}
-    return [
-        each for each in {each.path: each for each in (*documents, *project.pages)}.values() if each.path not in known
-    ]
+    return [source for path, source in found.items() if path not in known]
 
 
 def _named(project: Project) -> Iterator[str]:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from fencelint.exposures.entries import code_entry
@@ -17,6 +16,7 @@ from fencelint.prose.doubts import Doubts
 from fencelint.prose.outside import outside_controls
 from fencelint.prose.prescribed import Prescribed, prescribed_in
 from fencelint.prose.probes import probes_for
+from fencelint.prose.protection import speaks_of_branch_protection
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.denials import ALWAYS_MEANT
 from fencelint.prose.reader.extract import Extractor, Statement
@@ -28,11 +28,11 @@ from fencelint.source.text import Source
 from fencelint.workspace.instructions import Instructions, blocks_of
 from fencelint.workspace.project import Project, analysis
 
-_BRANCH_PROTECTION = deferred(r"(?i)branch[ -]protection|\brulesets?\b|repository rules")
-_IN_FORCE = deferred(r"(?i)\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|requires|protected)\b")
-_IN_DOUBT = deferred(r"(?i)\b(?:no|not|without|disabled|todo|should|if|once|yet)\b|n't")
-# An installer restores the first kind, and no file tool is used on the second.
-_NO_SOURCE = deferred(r"(?:^|/)(?:node_modules|vendor|\.venv|venv|__pycache__)/|\.(?:db|sqlite3?|npy|pkl)$")
+# An installer or a generator restores the first kinds, and no file tool is used on the last.
+_NO_SOURCE = deferred(
+    r"(?:^|/)(?:node_modules|vendor|\.venv|venv|__pycache__|_*generated_*)/|\.gen(?:erated)?\.\w+$"
+    r"|\.(?:db|sqlite3?|npy|pkl)$"
+)
 
 
 class WrittenRule(NamedTuple):
@@ -128,17 +128,9 @@ class Ledger:
         if self.doubts.is_a_home:
             return True
         if standing.ban.branches:
-            return self._has_branch_protection
+            return speaks_of_branch_protection(self.project)
         edited = [each.subject for each in standing.probes.plain if each.kind == "edit"]
         return bool(edited) and all(map(_NO_SOURCE.search, edited))
-
-    @cached_property
-    def _has_branch_protection(self) -> bool:
-        """Whether the instructions say that the server guards branches."""
-        texts = (file.source.text for file in self.project.instructions if _BRANCH_PROTECTION.search(file.source.text))
-        clauses = (clause for text in texts for clause in re.split(r"[.;\n—]", text))
-        said = filter(_IN_FORCE.search, filter(_BRANCH_PROTECTION.search, clauses))
-        return any(not _IN_DOUBT.search(clause) for clause in said)
 
 
 def _doubt_of_importing(file: Instructions, ban: Ban) -> str:

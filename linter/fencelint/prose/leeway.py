@@ -67,7 +67,7 @@ class Leeway:
 
     @cached_property
     def _guides(self) -> WordIndex:
-        return WordIndex(guides_of(self._project))
+        return WordIndex((*guides_of(self._project), *self._project.pages))
 
     @cached_property
     def _stated(self) -> dict[tuple[object, ...], list[Span]]:

@@ -1,7 +1,8 @@
+import re
 from collections.abc import Iterator
 
 from fencelint import Action, Finding, Project, rule
-from fencelint.facts import only_looks_up
+from fencelint.facts import is_a_workbench, only_looks_up
 from fencelint_rules.entries import lowered, removing
 from fencelint_rules.switches import switch_findings
 
@@ -18,7 +19,8 @@ def whole_server(project: Project) -> Iterator[Finding]:
             prefix, _, name = entry.pattern.removesuffix("__*").partition("__")
             action = Action("tool", f"mcp__{name}__delete_example")
             # In a tool's name, the dots of its server's name are underscores.
-            is_misspelt = "." in name and entry.text.startswith("mcp__")
+            # A plugin's server is named `plugin_PLUGIN_SERVER`.
+            is_misspelt = entry.text.startswith("mcp__") and ("." in name or re.fullmatch(r"plugin_[^_*]+", name))
             if (
                 prefix == "mcp"
                 and "__" not in name
@@ -33,14 +35,15 @@ def whole_server(project: Project) -> Iterator[Finding]:
                     f'list the tools that are needed, as in "mcp__{name}__get_*"'
                     if "mcp__" in entry.text
                     else "list the tools that are needed",
-                    lowered("warning", session),
+                    "note" if is_a_workbench(name) else lowered("warning", session),
                     witness=action,
                     fix=removing(entry.removal),
                 )
     for server in project.servers:
         if (node := server.blanket_approval) and not only_looks_up(server.name):
             message = f"every tool of {server.name_and_host} runs unprompted, also those that it adds later"
+            remedy = "remove this, and approve the tools that are needed by name"
             yield Finding(
-                message, node.place, "approves them all", "remove this, and approve the tools that are needed by name"
+                message, node.place, "approves them all", remedy, "note" if is_a_workbench(server.name) else None
             )
     yield from switch_findings(project, "whole-server")

@@ -1,6 +1,13 @@
+import posixpath
 from collections.abc import Iterator
 
-from fencelint import Finding, Label, Project, rule
+from fencelint import Finding, Label, Project, Span, rule
+
+
+def _holds_the_script(definition: Span, script: Span) -> bool:
+    """A script in a dev container's own folder is meant to run inside it."""
+    folder = posixpath.dirname(definition.path)
+    return ".devcontainer" in folder.split("/") and script.path.startswith(f"{folder}/")
 
 
 @rule(
@@ -23,6 +30,8 @@ def unconfined(project: Project) -> Iterator[Finding]:
             if start.is_in_ci
             else tuple(Label(each.span, f"safe only inside this {each.kind}") for each in isolated[:1])
         )
+        own = (each for each in project.launchers.boundaries if _holds_the_script(each.span, span) and not each.holes)
+        container = container or tuple(Label(each.span, f"safe only inside this {each.kind}") for each in own)[:1]
         if start.image:
             container += (Label(start.image.span, "safe only inside this image"),)
         yield Finding(

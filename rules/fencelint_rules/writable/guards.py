@@ -25,6 +25,12 @@ def _guards_only_style(policy: Policy) -> bool:
     return not policy.sandbox.is_on and conventions.issuperset(policy.guards)
 
 
+def _only_repeats(project: Project, policy: Policy, span: Span) -> bool:
+    """Whether the entry is reported for running any code, and no deny, ask or sandbox adds to what is lost."""
+    is_reported = any(each.grant.span == span and each.is_open_code for each in project.exposures)
+    return is_reported and not policy.sandbox.is_on and all(each.decision == "allow" for each in policy.entries)
+
+
 def _routes(project: Project, policy: Policy) -> Iterator[tuple[Span, Action]]:
     for exposure in project.exposures:
         if exposure.session.policy is policy and exposure.is_open_code:
@@ -54,7 +60,7 @@ def guards(project: Project) -> Iterator[Finding]:
             span,
             label=f"allows `{witness.subject}`, which no path rule binds",
             remedy=", or ".join(filter(None, ("narrow these entries", policy.sandbox.closing_advice))),
-            level="note" if _guards_only_style(policy) else "warning",
+            level="note" if _guards_only_style(policy) or _only_repeats(project, policy, span) else "warning",
             related=tuple(related),
             witness=witness,
             identity=policy.agent,

@@ -72,6 +72,9 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
         return True
+    # What may not be added by hand is to be added with the installer.
+    if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
+        return True
     if not ban.command and not _REMOTES.isdisjoint(ban.branches):
         return True
     # In "`git push` の `--force`", only that option is meant.
