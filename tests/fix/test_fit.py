@@ -455,3 +455,12 @@ def test_a_codex_rule_is_left_out_beside_a_wider_one_of_its_kind(force, lines):
     files = {"AGENTS.md": f"- Ask before pushing.\n- Use tabs.\n- {force}", ".codex/config.toml": ""}
     [(_, text)] = plan_fixes(run(workspace(files)), unsafe=True).changes.values()
     assert len(text.splitlines()) == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "stops_commits"),
+    [("Never get round a refused push with `--no-verify`.", False), ("Never commit or push with `--no-verify`.", True)],
+)
+def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commits):
+    assert (("deny", "Bash(git commit --no-verify *)") in entries(rule(text))) == stops_commits
+    assert ("deny", "Bash(git push --no-verify *)") in entries(rule(text))

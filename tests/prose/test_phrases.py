@@ -298,3 +298,27 @@ def test_decomposed_letters_are_read_as_composed_ones(text):
 
 def test_a_long_run_of_comments_is_read():
     assert [rule.span.line for rule in rules_in("```sh\n" + "# a\n" * 2000 + "# Never force-push\n```")] == [2002]
+
+
+def test_a_list_says_which_commands_its_lead_in_means():
+    rules = rules_in("Confirm before running risky git commands:\n\n- `git reset --hard`")
+    assert (rules[-1].span.line, rules[-1].topics, rules[-1].kind) == (3, ["git-discard"], "ask")
+
+
+@pytest.mark.parametrize(
+    ("between", "item", "is_banned"),
+    [
+        ("Releases take this route:", "Open a pull request", False),
+        ("That includes these:", "Production", True),
+        ("The usual culprit is:", "`terraform apply`", True),
+    ],
+)
+def test_a_paragraph_under_a_ban_may_lead_to_the_right_way(between, item, is_banned):
+    rules = rules_in(f"## Never deploy\n\n{between}\n\n- {item}")
+    assert (5 in [rule.span.line for rule in rules]) == is_banned
+
+
+def test_a_whole_rule_over_a_list_is_kept_and_its_item_gets_the_finding():
+    text = "Never push to main:\n\n- Do not run `git push origin main`\n"
+    assert [rule.span.line for rule in rules_in(text)] == [1, 3]
+    assert [each.span.line for each in findings({"CLAUDE.md": text}, "prose")] == [3]

@@ -71,6 +71,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
     if ban.topic == "force-push" and ban.branches:
         form = forms["branch"]
+    if ban.command == "--no-verify" and "push" in ban.sentence and not re.search("commit|hooks", ban.sentence):
+        form = forms["push"]
     if ban.command in ("rm -rf", "rm -fr"):
         form = forms["forced"]
     if not ban.command:

@@ -25,6 +25,10 @@ def _level(standing: Enforcement) -> Level:
     return "note" if is_idle else _LEVELS[standing.status]
 
 
+def _is_left_to_items(entry: WrittenRule, standing: Enforcement) -> bool:
+    return entry.rule.opens_a_list and _level(standing) == "note"
+
+
 def _breaches(project: Project) -> Iterator[_Breach]:
     waived = {
         each
@@ -34,7 +38,8 @@ def _breaches(project: Project) -> Iterator[_Breach]:
         for each in standings
     }
     owners: dict[Enforcement, _Breach] = {}
-    for entry in project.ledger:
+    # An item says more exactly what is meant than the sentence over its list.
+    for entry in sorted(project.ledger, key=lambda each: each.rule.opens_a_list):
         for standings in entry.standings.values():
             breach = _Breach(entry)
             for standing in dict.fromkeys(standings):
@@ -43,7 +48,7 @@ def _breaches(project: Project) -> Iterator[_Breach]:
                     is_same_line = (first.source, first.line) == (entry.rule.span.source, entry.rule.span.line)
                     if not is_same_line:
                         owners[standing].repeats.append(entry)
-                elif standing.status in _LEVELS and standing not in waived:
+                elif standing.status in _LEVELS and standing not in waived and not _is_left_to_items(entry, standing):
                     owners[standing] = breach
                     breach.standings.append(standing)
             breach.standings.sort(

@@ -204,7 +204,7 @@ def _branches(tokens: Tokens) -> tuple[str, ...]:
 
 def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
     """A command is banned where it is what is run, or an example of an action that is banned."""
-    is_run = deed.verb is None or deed.verb.is_a("RUN USE SKIP")
+    is_run = deed.verb is None or deed.verb.is_a("RUN USE SKIP") or (deed.verb.is_a("RETRY") and not deed.objects)
     if not (is_run or has_topic) or holds(scope.clause, "IN_CODE"):
         return
     is_whole = has_topic or not deed.objects or holds(deed.objects[:1], "GENERIC")

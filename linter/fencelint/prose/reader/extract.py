@@ -35,6 +35,8 @@ class Statement(Record):
     """The name of the frame that read it, if one did."""
     names_a_control: bool = False
     """Whether its line says that something out of sight, such as branch protection, enforces it."""
+    opens_a_list: bool = False
+    """Whether it is a whole rule, and also leads into further ones."""
 
     @property
     def topics(self) -> list[str]:
@@ -63,8 +65,10 @@ class Extractor:
         # "Never commit:" is no rule of its own where its items are.
         titles = {block.lead_in or block.heading for block in found if self.leads.over(block)}
         for title in titles & found.keys():
-            if title and self.leads.of(title):
-                found[title].pop()
+            if title and (lead := self.leads.of(title)):
+                rule = found[title].pop()
+                if title.kind != "heading" and rule.is_sure and not (lead.is_open and lead.verbs):
+                    found[title].append(rule._replace(opens_a_list=True))
         return [rule for rules in found.values() for rule in rules]
 
     def _statement(self, candidate: Candidate, bans: list[Ban]) -> Statement:

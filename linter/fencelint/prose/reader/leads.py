@@ -7,6 +7,7 @@ from fencelint.prose.reader.tokens import Token, Tokens, first, holds, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
+_INTRODUCES = "POINTER EXAMPLE FILE GENERIC NEVER MUST_NOT FORBIDDEN"
 _TITLE_LENGTH = 14
 _SHORT_TITLE = 3
 _LABEL_CHARACTERS = 40
@@ -30,7 +31,19 @@ class Leads:
             # Under "Never stage", a line of paths is a list too.
             lead = block.heading and self.of(block.heading)
             return lead if lead and lead.is_open and lead.verbs and len(lead.clause) <= _SHORT_TITLE else None
-        return self._from(block.lead_in, block.heading) if block.kind in ("item", "line") else None
+        if block.kind not in ("item", "line"):
+            return None
+        lead = self._from(block.lead_in, block.heading)
+        return None if lead and self._is_led_elsewhere(block, lead) else lead
+
+    def _is_led_elsewhere(self, item: Block, lead: Scope) -> bool:
+        """Under the title "Never deploy by hand", a paragraph may lead into the right way, or into reasons."""
+        between = item.lead_in
+        if not (between and between.kind == "paragraph" and holds(lead.clause, "VERB")) or self.of(between):
+            return False
+        ending = (token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens)
+        is_worded = between.text.rstrip("*_ ").endswith(":") and not item.text.lstrip("* ").startswith("`")
+        return is_worded and not holds(ending, _INTRODUCES)
 
     def _from(self, lead_in: Block | None, heading: Block | None) -> Scope | None:
         if lead_in is None:
@@ -113,7 +126,12 @@ def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:
         # Under "Never touch these exclusions", a path is an entry of some list, and no file.
         is_sure = found[0].is_sure and (holds(found[0].tokens, "FILE GENERIC") or not holds(found[0].tokens, "WORD"))
         return found[0]._replace(tokens=found[0].verbs if found[0].kind == "never" else (), is_sure=is_sure)
-    return found[0] if found and has_colon and found[0].verbs and found[0].clause is sentence.clauses[-1] else None
+    if not (found and has_colon and found[0].clause is sentence.clauses[-1]):
+        return None
+    # "Confirm before running destructive commands:" leaves it to the list to say which.
+    if not found[0].verbs and holds(found[0].tokens[-3:], "GENERIC"):
+        return found[0]._replace(tokens=())
+    return found[0] if found[0].verbs else None
 
 
 def _as_loose_order(tokens: Tokens) -> Scope | None:
@@ -127,7 +145,7 @@ def _as_loose_order(tokens: Tokens) -> Scope | None:
 
 def _as_title(tokens: Tokens) -> Scope | None:
     is_ask = (holds(tokens, "APPROVAL") and holds(tokens, "TITLE NEED ASK GET")) or (
-        holds(tokens, "ASK") and holds(tokens, "IF HUMAN FIRST") and not holds(tokens, "ONLY")
+        holds(tokens, "ASK") and holds(tokens, "IF HUMAN FIRST BEFORE KILL") and not holds(tokens, "ONLY")
     )
     if not (is_ask or holds(tokens, "TITLE FORBIDDEN AVOID CROSS")) or holds(tokens, "CODE_WORD"):
         return None
