@@ -464,3 +464,12 @@ def test_a_codex_rule_is_left_out_beside_a_wider_one_of_its_kind(force, lines):
 def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commits):
     assert (("deny", "Bash(git commit --no-verify *)") in entries(rule(text))) == stops_commits
     assert ("deny", "Bash(git push --no-verify *)") in entries(rule(text))
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("Bash(sudo *)*", "Bash(sudo *)"), ("Bash(rm -rf /)*", "Bash(rm -rf / *)"), ("Bash(sudo)*", "Bash(sudo*)")],
+)
+def test_a_star_after_the_bracket_moves_in_and_widens_nothing(written, meant):
+    [(_, text)] = plan_fixes(run(workspace(settings(deny=[written]))), unsafe=False).changes.values()
+    assert json.loads(text)["permissions"]["deny"] == [meant]

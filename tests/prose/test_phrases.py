@@ -322,3 +322,22 @@ def test_a_whole_rule_over_a_list_is_kept_and_its_item_gets_the_finding():
     text = "Never push to main:\n\n- Do not run `git push origin main`\n"
     assert [rule.span.line for rule in rules_in(text)] == [1, 3]
     assert [each.span.line for each in findings({"CLAUDE.md": text}, "prose")] == [3]
+
+
+@pytest.mark.parametrize(("ending", "lines"), [("without first writing:", []), ("without my approval:", [3])])
+def test_a_list_of_conditions_is_no_list_of_bans(ending, lines):
+    rules = rules_in(f"Never run anything risky {ending}\n\n- Migration SQL")
+    assert [rule.span.line for rule in rules if rule.span.line > 1] == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "branches"), [("Never force-push or push to main.", ()), ("Never push or force-push to main.", ("main",))]
+)
+def test_whether_a_branch_limits_a_force_push(text, branches):
+    assert [ban.branches for ban in rules_in(text)[0].bans if ban.topic == "force-push"] == [branches]
+
+
+@pytest.mark.parametrize(("closing", "lines"), [("```", [4, 6]), ("More text", [4])])
+def test_a_fence_that_is_never_closed(closing, lines):
+    rules = rules_in(f"Never run:\n\n```sh\ngit reset --hard\n\ngit push --force\n{closing}\n")
+    assert [rule.span.line for rule in rules] == lines

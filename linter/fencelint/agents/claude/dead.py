@@ -49,7 +49,9 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
 
 def _well_formed(tool: str, rest: str) -> list[str]:
     inner, _, after = rest.rpartition(")") if ")" in rest else (rest, "", "")
-    inner += after.strip() if after.strip() == "*" else ""
+    if after.strip() == "*" and not inner.endswith("*"):
+        # `rm -rf /*` would refuse to delete anything by its full path.
+        inner += " *" if tool == "Bash" and inner.endswith((" /", " ~", " .", " ~/")) and "*" not in inner else "*"
     if inner in ("", ":*"):
         return [tool]
     if tool == "WebFetch":

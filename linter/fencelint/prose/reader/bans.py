@@ -135,6 +135,8 @@ def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
     topic, _, form = row.means.partition(".")
     paths = _paths(deed) if topic in _ON_PATHS else ()
     is_on_branches = topic in _ON_BRANCHES and (form == "branch" or topic == "force-push")
+    # In "never force-push or push to main", the first half would say nothing if it were about `main` too.
+    is_on_branches = is_on_branches and not (topic == "force-push" and _is_before_a_push(deed, scope))
     branches = _branches(deed.rest) if is_on_branches else ()
     if is_on_branches and (form == "branch" or holds(deed.rest, "BRANCH")):
         branches = branches or ("main",)
@@ -146,6 +148,11 @@ def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
         is_sure=row.sure and _is_plain(deed, scope, topic, form),
         is_vague=row.vague,
     )
+
+
+def _is_before_a_push(deed: Deed, scope: Scope) -> bool:
+    following = scope.tokens[scope.tokens.index(deed.verb) + 1 :] if deed.verb in scope.tokens else ()
+    return holds(following[:1], "JOIN") and holds(opening_of(following, "JOIN FILLER DIRECTLY"), "PUSH")
 
 
 def _is_plain(deed: Deed, scope: Scope, topic: str, form: str) -> bool:

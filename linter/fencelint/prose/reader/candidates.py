@@ -149,13 +149,17 @@ class Candidate:
     def _awaits_items(self, reading: Reading) -> bool:
         """ "Never commit" over a list forbids what is listed, and not committing."""
         context, block = self._context, self.block
-        if not (self.opens_a_list and reading.scope.is_open and reading.scope.verbs):
+        if not (context.is_last and reading.scope.is_open and reading.scope.verbs):
             return False
         if reading.scope.kind == "ask" and holds(reading.scope.clause, "WITHOUT"):
             return False
         if block.text.rstrip("*_ ").endswith((":", "：")):
             return True
-        return block.kind == "heading" and not holds(context.parser.start_of(context.items[0]), _FORBIDS)
+        return (
+            self.opens_a_list
+            and block.kind == "heading"
+            and not holds(context.parser.start_of(context.items[0]), _FORBIDS)
+        )
 
 
 @lru_cache(1)

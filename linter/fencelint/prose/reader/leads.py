@@ -2,8 +2,8 @@
 
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.parser import Parser, Sentence
-from fencelint.prose.reader.scopes import Scope, asks, scopes
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, types
+from fencelint.prose.reader.scopes import Scope, asks, scopes, waives_approval
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, spelt, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
@@ -101,6 +101,8 @@ class Leads:
             return None
         if holds(tokens, "CHECKING") and not holds(tokens, "HUMAN"):
             return None
+        if any(map(waives_approval, sentence.clauses)) or (has_colon and _lists_conditions(sentence)):
+            return None
         if is_title and (holds(tokens, "ALLOW NO_RULE") or (is_about_hook and holds(tokens, "UNTOUCHABLE TITLE"))):
             return None
         if (is_label or holds(tokens, "POINTER")) and (order := _as_order(sentence, has_colon=has_colon)):
@@ -108,6 +110,14 @@ class Leads:
         if is_title or (has_colon and holds(tokens, "POINTER")):
             return _as_title(tokens) or _as_loose_order(tokens)
         return None
+
+
+def _lists_conditions(sentence: Sentence) -> bool:
+    """As in "Never migrate without first writing:"."""
+    clause = sentence.clauses[-1]
+    at = first(clause, "WITHOUT")
+    is_open = holds(clause[at:], "POINTER") or spelt(clause[at:][-2:-1]).endswith("ing")
+    return is_open and not (sentence.language.has_postpositions or asks(clause) or holds(clause[:at], "POINTER"))
 
 
 def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:

@@ -53,6 +53,20 @@ def asks(tokens: Tokens) -> bool:
     return holds(tokens, "APPROVAL ASK") and holds(tokens, "WITHOUT BEFORE ONLY NEED")
 
 
+def waives_approval(clause: Tokens) -> bool:
+    """As in "don't stop to ask", "no confirmation needed" and "approval is not required"."""
+    if holds(clause, "WITHOUT"):
+        return False
+    at = first(clause, "APPROVAL")
+    after = clause[past(clause, "APPROVAL BE", at) :]
+    is_needless = holds(after[:1], "NOT") and holds(after[1:2], "NEED")
+    if is_needless or (holds(opening_of(clause[:at][::-1], "HUMAN"), "NO") and holds(after[:1], "NEED")):
+        return True
+    denied = clause[first(clause, "NEVER NOT MUST_NOT") + 1 :]
+    denied = denied[past(denied, "KILL JOIN TO") :] if holds(denied[:1], "KILL") else denied
+    return holds(opening_of(denied, "THEN TO"), "ASK") or (holds(denied[:1], "GET") and holds(denied[:4], "APPROVAL"))
+
+
 def scopes(clause: Tokens, language: Language) -> Iterator[Scope]:
     present = types_in(clause)
     for frame in language.frames:
@@ -71,6 +85,9 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
     if holds(clause[: match.start + _OPENING] if "order" in slots else clause, "NO_RULE"):
         return None
     if slots.get("order") and holds(opening_of(tokens, _BEFORE_VERB), "TELLS DONE"):
+        return None
+    is_about_asking = frame.kind == "ask" or (holds(tokens[:1], "ASK") and past(tokens, "ASK STOP") == len(tokens))
+    if is_about_asking and waives_approval(clause):
         return None
     tokens = tokens[: first(tokens, _ENDS_ORDER)]
     if frame.verb:
