@@ -341,3 +341,13 @@ def test_whether_a_branch_limits_a_force_push(text, branches):
 def test_a_fence_that_is_never_closed(closing, lines):
     rules = rules_in(f"Never run:\n\n```sh\ngit reset --hard\n\ngit push --force\n{closing}\n")
     assert [rule.span.line for rule in rules] == lines
+
+
+@pytest.mark.parametrize(("label", "is_sure"), [("Socket not allowed", False), ("Not allowed", True)])
+def test_a_row_that_opens_with_a_symptom(label, is_sure):
+    assert any(rule.is_sure for rule in rules_in(f"| A | B |\n|---|---|\n| {label} | `sudo` |")) == is_sure
+
+
+@pytest.mark.parametrize(("title", "is_sure"), [("Don't", False), ("Do", True)])
+def test_asking_under_a_title_that_forbids(title, is_sure):
+    assert any(rule.is_sure for rule in rules_in(f"## {title}\n\n- ask before pushing")) == is_sure

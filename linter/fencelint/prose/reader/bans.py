@@ -223,6 +223,10 @@ def _commands(deed: Deed, scope: Scope, *, has_topic: bool) -> Iterator[Ban]:
         named = command_in(command)
         if named and named.command.startswith("--force") and not holds(scope.clause, "PUSH FORCE_PUSH GIT"):
             continue
+        # "Never skip `make deploy`" asks for it.
+        is_skipped = deed.verb and deed.verb.is_a("SKIP") and opening_of(deed.rest, "FILLER") == (token,)
+        if named and is_skipped and named.topic != "skip-checks":
+            continue
         if named and (named.topic != "command" or (is_run and token in deed.objects)):
             yield _of_command(named, token, deed, scope)
     # What is run is a command, also where no table knows its program.

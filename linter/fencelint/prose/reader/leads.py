@@ -26,6 +26,8 @@ class Leads:
             if block.before is None:
                 return column or self._from(block.opener, block.heading)
             row = self.of(block.first_cell) if len(block.first_cell.text) < _LABEL_CHARACTERS else None
+            # A first cell that says more, such as "Port not allowed", may be a symptom.
+            row = row._replace(is_sure=False) if row and holds(row.clause, "WORD") else row
             return column or (row if row and not row.verbs else None)
         if block.kind == "paragraph" and block.span.text.startswith("`"):
             # Under "Never stage", a line of paths is a list too.

@@ -30,6 +30,10 @@ def is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # Under "Never push commits that:", an item says which ones are meant.
     if scope.is_item and candidate.lead and candidate.lead.verbs and holds(candidate.lead.clause[-2:], "WHICH"):
         return False
+    # Under "Don't", "wait for me to merge" may leave the merge to the agent.
+    is_denied = candidate.lead and candidate.lead.kind == "never" and holds(candidate.lead.clause, "NEVER")
+    if is_denied and not scope.is_item and holds(candidate.sentence.tokens[:1], "ASK GET"):
+        return False
     # Under "Secrets must not be written to:", a folder is no more than a place where they may not go.
     if ban.topic == "protected-path" and candidate.lead and holds(candidate.lead.clause, "SECRET"):
         return holds(scope.clause, "SECRET")
