@@ -473,3 +473,25 @@ def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commit
 def test_a_star_after_the_bracket_moves_in_and_widens_nothing(written, meant):
     [(_, text)] = plan_fixes(run(workspace(settings(deny=[written]))), unsafe=False).changes.values()
     assert json.loads(text)["permissions"]["deny"] == [meant]
+
+
+@pytest.mark.parametrize(
+    ("text", "narrowing", "whole"),
+    [
+        ("| A | Local | Shared |\n|---|---|---|\n| `kubectl exec` | {} | ask first |", "any time", "shell"),
+        ("Never use `sudo`{}.", " in RUN steps", ""),
+        ("Never {}force push.", "silently ", ""),
+        ("Never run `cdk deploy`{}.", " in the background", ""),
+        ("## {}\n\n- `git reset --hard`", "Do not skip", "Do not run"),
+        ("Never {}:\n\n- `supabase db reset`", "leave a migration untested", "wipe the database"),
+        ("Ask me before a `pulumi up`{}.", " that replaces the database", ""),
+        ("{} before `terraform destroy`.", "Stop asking me", "Ask me"),
+        ("Never push tags, {}.", "merge pull requests instead", "merge pull requests"),
+    ],
+)
+def test_a_few_words_that_take_the_safe_fix_away(text, narrowing, whole):
+    def is_fixed(words):
+        fixes = (each.fix for each in findings(rule(text.format(words)), "prose") if each.fix and each.fix.is_safe)
+        return any("tags" not in item for fix in fixes for edit in fix.edits for item in edit.items)
+
+    assert (is_fixed(narrowing), is_fixed(whole)) == (False, True)

@@ -279,6 +279,8 @@ def test_branch_protection_that_a_guide_speaks_of(path, text, level):
         ("Never edit `src/routes.ts`.", "warning"),
         ("Never manually add dependencies.", "note"),
         ("Never add dependencies.", "warning"),
+        ("Rebase, don't merge.", "note"),
+        ("Don't merge.", "warning"),
     ],
 )
 def test_a_rule_that_only_points_to_a_tool(text, level):

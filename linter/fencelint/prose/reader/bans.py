@@ -255,6 +255,8 @@ def _is_narrowed(command: Token, deed: Deed, scope: Scope, topic: str) -> bool:
     if holds(deed.rest, "PATH") and topic in ("commit", "delete-files"):
         return True
     following = deed.rest[deed.rest.index(command) + 1 :]
+    if holds(following[:1], "WHICH"):
+        return True
     if not scope.is_verb_first:
         return holds(deed.rest, "WORD") or holds(following[:1], "SOURCE")
     is_described = any(

@@ -35,11 +35,13 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may hold for one stage or kind of work only"
     if _may_be_about_code(ban, candidate):
         return "the rule may be about what the project's code does"
+    if hints_at("soft", candidate.text):
+        return "the rule may mean only some of what an entry would stop"
     if ban.topic in ALWAYS_MEANT:
         return "the rule may be about tags only" if ban.topic == "force-push" and holds(scope.tokens, "TAG") else ""
     if part := _excepted_part(ban, candidate):
         return f"the text around the rule names `{part}`, which an entry would stop too"
-    if hints_at("soft", candidate.text) or not _is_plain(ban, scope, candidate):
+    if not _is_plain(ban, scope, candidate):
         return "the rule may mean only some of what an entry would stop"
     if has_many_uses(ban) and not candidate.is_said_in_general:
         return "the rule may be about the task that it stands with, and the command has many uses"

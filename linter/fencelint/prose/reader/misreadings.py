@@ -76,6 +76,10 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
         return True
+    # "Rebase, don't merge" is about keeping a branch current.
+    is_bare_merge = (ban.form, ban.command) == ("merge", "") and not holds(scope.tokens, "PULL_REQUEST REBASE")
+    if is_bare_merge and holds(candidate.sentence.tokens, "REBASE"):
+        return True
     # What may not be added by hand is to be added with the installer.
     if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
         return True

@@ -89,7 +89,7 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
     is_about_asking = frame.kind == "ask" or (holds(tokens[:1], "ASK") and past(tokens, "ASK STOP") == len(tokens))
     if is_about_asking and waives_approval(clause):
         return None
-    tokens = tokens[: first(tokens, _ENDS_ORDER)]
+    tokens = _before_the_alternative(tokens[: first(tokens, _ENDS_ORDER)])
     if frame.verb:
         verb, *things = frame.verb.split()
         implied = (Token("", types(thing)) for thing in things)
@@ -106,6 +106,14 @@ def _scope(clause: Tokens, frame: Frame, match: Match) -> Scope | None:
     # A word that may mean "verify" as well as "ask" needs a person beside it.
     is_sure = frame.is_sure and (holds(clause, "HUMAN") or not holds(clause, "CHECKING"))
     return Scope(tokens, frame, kind, is_verb_first, clause, before, is_sure)
+
+
+def _before_the_alternative(tokens: Tokens) -> Tokens:
+    """In "don't merge it, open an issue instead", what follows the last comma is no ban."""
+    if not any(token.is_a("STOP") and token.is_a("INSTEAD") and token.text[0] != "," for token in tokens[-1:]):
+        return tokens
+    commas = [at for at, token in enumerate(tokens[:-1]) if token.text[:1] == "," and tokens[at + 1].is_a("VERB")]
+    return tokens[: commas[-1]] if commas else tokens
 
 
 def _subject_of(tokens: Tokens) -> Tokens:

@@ -191,6 +191,17 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
     return None
 
 
+def _example(command: Scope, lead: Scope, language: Language) -> Reading | None:
+    """A command under a ban is an example of it, unless it is what may not be skipped, or the way to do it right."""
+    if holds(lead.verbs, "SKIP"):
+        return None
+    topics = {ban.topic for ban in bans_of(lead, language)}
+    reading = _read(command, language)
+    if reading and not lead.is_open and topics.isdisjoint(ban.topic for ban in reading.bans):
+        return _read(command._replace(is_sure=False), language)
+    return reading
+
+
 def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
     tokens = scope.tokens
     opening = opening_of(tokens, "FILLER")
@@ -207,7 +218,7 @@ def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
         verbs = tuple(each for verb in lead.verbs for each in (verb, Token("", types("JOIN"))))[:-1]
         places = tuple(token for token in places if token.is_a("PREP PLACE"))
         worded = scope._replace(tokens=verbs + tokens + places, is_verb_first=True)
-        return _read(worded, language) or (_read(scope, language) if holds(opening, "COMMAND") else None)
+        return _read(worded, language) or (_example(scope, lead, language) if holds(opening, "COMMAND") else None)
     if holds(opening, "PATH") and past(tokens, "PATH JOIN FILLER STOP MARK FILE GENERATED") == len(tokens):
         is_sure = scope.is_sure and holds((*lead.before, *lead.clause), "FILE UNTOUCHABLE")
         if not is_sure and (lead.kind == "ask" or holds(tokens, "STOP")):
