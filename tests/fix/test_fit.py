@@ -439,7 +439,7 @@ def test_other_spellings_are_not_put_in_another_list_than_the_usual_one(key, is_
     assert (finding.fix.is_safe, finding.withheld) == (is_safe, "" if is_safe else reason)
 
 
-@pytest.mark.parametrize(("approved", "is_safe"), [("gh", True), ("ls", False)])
+@pytest.mark.parametrize(("approved", "is_safe"), [("gh", True), ("gh pr merge 1", True), ("ls", False)])
 def test_vs_code_gets_an_entry_only_where_it_would_not_ask(approved, is_safe):
     files = {
         ".github/copilot-instructions.md": "Never run `gh pr merge` unless I ask.",
@@ -459,7 +459,11 @@ def test_a_codex_rule_is_left_out_beside_a_wider_one_of_its_kind(force, lines):
 
 @pytest.mark.parametrize(
     ("text", "stops_commits"),
-    [("Never get round a refused push with `--no-verify`.", False), ("Never commit or push with `--no-verify`.", True)],
+    [
+        ("Never get round a refused push with `--no-verify`.", False),
+        ("Never commit or push with `--no-verify`.", True),
+        ("Never push to main or use `--no-verify`.", True),
+    ],
 )
 def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commits):
     assert (("deny", "Bash(git commit --no-verify *)") in entries(rule(text))) == stops_commits

@@ -25,7 +25,7 @@ def withheld(text, **files):
         ("- Never merge a pull request.\n- Use tabs.\n- Read bot updates, then {} them.", "merge", "list", 3),
         ("- Never push to main.\n- Use tabs.\n- On Fridays, push to {}.", "main", "your branch", 3),
         ("- Never edit `data/`.\n- Use tabs.\n- For a new source, {} `data/`.", "add it to", "look at", 3),
-        ("- Never force push.\n- Use tabs.\n- On a draft, `git push {}`.", "--force", "--force-with-lease", 3),
+        ("- Never force push.\n- Use tabs.\n- On a draft, push with `{}`.", "--force", "--force-with-lease", 3),
         ("- Never use sudo.\n- Use tabs.\n- {} is fine.", "On a laptop it", "`git status`", 3),
         ("- Never use sudo.\n- Use tabs.\n- Tabs have {}.", "an exception", "no exceptions", 3),
         ("- Never use sudo.\n- Use tabs.\n- {} tabs, unless it is YAML.", "Mind", "Never use", 3),
@@ -74,6 +74,7 @@ def test_other_talk_is_no_exception(text):
     [
         ("See [the guide](docs/git.md).", "docs/git.md"),
         ("Details: `./docs/git.md`", "docs/git.md"),
+        ("详见docs/git.md。", "docs/git.md"),
         ("", "CONTRIBUTING.md"),
         ("", ".claude/commands/ship.md"),
     ],
@@ -107,3 +108,15 @@ def test_the_text_over_a_long_list_limits_its_last_item(limit, reason):
     others = "".join(f"- Keep file {number} tidy.\n" for number in range(8))
     text = f"## Rules\n\nLeave the cluster be {limit}\n\nIn short:\n\n{others}- Never run `helm uninstall`."
     assert withheld(text) == reason
+
+
+@pytest.mark.parametrize(
+    ("text", "guide", "line"),
+    [
+        ("Never run `git reset --hard`.", "In a scratch clone, `git reset --hard` is fine.", 1),
+        ("Never push to main.", "https://example.com/blob/main/a\n" * 30 + "Owners may push to main.", 31),
+        ("Never force push.", "You may force a rebuild.", None),
+    ],
+)
+def test_what_is_looked_for_in_a_guide(text, guide, line):
+    assert withheld(text, **{"README.md": guide}) == (f"README.md:{line} may make an exception" if line else "")

@@ -331,7 +331,12 @@ def test_a_list_of_conditions_is_no_list_of_bans(ending, lines):
 
 
 @pytest.mark.parametrize(
-    ("text", "branches"), [("Never force-push or push to main.", ()), ("Never push or force-push to main.", ("main",))]
+    ("text", "branches"),
+    [
+        ("Never force-push or push to main unless I ask.", ()),
+        ("Never push or force-push to main unless I ask.", ("main",)),
+        ("Never force-push or push to main.", ("main",)),
+    ],
 )
 def test_whether_a_branch_limits_a_force_push(text, branches):
     assert [ban.branches for ban in rules_in(text)[0].bans if ban.topic == "force-push"] == [branches]

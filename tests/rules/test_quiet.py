@@ -206,7 +206,7 @@ def test_a_witness_does_not_repeat_the_remote_that_its_entry_names():
     [
         ("playwright", ["note"]),
         ("plugin_ios_XcodeBuildMCP", ["note"]),
-        ("runtime", ["warning"]),
+        ("real-time-payments", ["warning"]),
         ("plugin_ops_github", ["warning"]),
         ("plugin_ops", []),
     ],
@@ -246,6 +246,7 @@ def test_losing_a_hook_to_an_entry_that_is_reported_anyway(entry, more, level):
         (".devcontainer/go.sh", {}, True),
         ("scripts/go.sh", {}, False),
         (".devcontainer/go.sh", {"privileged": True}, False),
+        (".devcontainer/go.sh", {"initializeCommand": "sh .devcontainer/go.sh"}, False),
     ],
 )
 def test_a_script_in_the_folder_of_a_dev_container(script, more, is_note):
@@ -266,6 +267,9 @@ def test_a_script_in_the_folder_of_a_dev_container(script, more, is_note):
         ("Set up branch protection that blocks it", "warning"),
         ("Branch protection is not enabled", "warning"),
         ("- [ ] Branch protection enabled", "warning"),
+        ("The game has three rulesets", "warning"),
+        ("Branch protection has been removed", "warning"),
+        ("A CI check and branch protection are enabled", "note"),
     ],
 )
 def test_branch_protection_that_a_guide_speaks_of(path, text, level):
@@ -278,11 +282,22 @@ def test_branch_protection_that_a_guide_speaks_of(path, text, level):
         ("Never edit `src/routes.gen.ts`.", "note"),
         ("Never edit `src/routes.ts`.", "warning"),
         ("Never manually add dependencies.", "note"),
+        ("Never edit `buf.gen.yaml`.", "warning"),
         ("Never add dependencies.", "warning"),
         ("Rebase, don't merge.", "note"),
         ("Don't merge.", "warning"),
     ],
 )
 def test_a_rule_that_only_points_to_a_tool(text, level):
-    files = {"Cargo.toml": "", "src/routes.gen.ts": "", "src/routes.ts": ""}
+    files = {"Cargo.toml": "", "src/routes.gen.ts": "", "src/routes.ts": "", "buf.gen.yaml": ""}
     assert levels({"CLAUDE.md": text, **files}, "prose") == [level]
+
+
+def test_a_declared_server_may_be_named_like_a_plugin():
+    servers = {".mcp.json": json.dumps({"mcpServers": {"plugin_ops": {"command": "./serve"}}})}
+    assert levels(settings(allow=["mcp__plugin_ops"]) | servers, "allow/whole-server") == ["warning"]
+
+
+def test_a_lead_in_does_not_repeat_the_witness_of_its_item():
+    found = findings({"CLAUDE.md": "Never run destructive git commands:\n\n- `git reset --hard`\n"}, "prose")
+    assert [each.span.line for each in found] == [3]

@@ -117,9 +117,9 @@ def only_looks_up(server_name: str) -> bool:
 
 
 def is_a_workbench(server_name: str) -> bool:
-    """Whether a server's name says that it works on a test browser, a build or notes of its own."""
-    words = re.findall(r"[a-z]+", server_name.lower().replace("mcp", ""))
-    return not set(words).isdisjoint(table("mcp/known.toml")["workbench"])
+    """Whether it has the usual name of a server that works on a test browser, a build or notes of its own."""
+    name = re.sub(r"^plugin_[^_]+_|mcp|server", "", server_name.lower())
+    return " ".join(re.findall(r"[a-z]+", name)) in table("mcp/known.toml")["workbench"]
 
 
 def harm_of_tool(name: str) -> str | None:

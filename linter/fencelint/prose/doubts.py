@@ -36,7 +36,7 @@ class Doubts:
         """`statements` must be complete by the time that the first doubt is asked for."""
         self._project = project
         self._statements = statements
-        self._reader = LineReader()
+        self._reader = LineReader(project.files)
         self._leeway = Leeway(project, statements, self._reader)
         self._grants_of = cache(lambda policy: {grant.pattern.rstrip(" *"): grant.text for grant in policy.grants})
 

@@ -30,7 +30,7 @@ from fencelint.workspace.project import Project, analysis
 
 # An installer or a generator restores the first kinds, and no file tool is used on the last.
 _NO_SOURCE = deferred(
-    r"(?:^|/)(?:node_modules|vendor|\.venv|venv|__pycache__|_*generated_*)/|\.gen(?:erated)?\.\w+$"
+    r"(?:^|/)(?:node_modules|vendor|\.venv|venv|__pycache__|_*generated_*)/|\.gen(?:erated)?\.(?:[jt]sx?|go|cs|dart)$"
     r"|\.(?:db|sqlite3?|npy|pkl)$"
 )
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, takewhile
 
 from fencelint.prose.guides import guides_of
-from fencelint.prose.lines import LineReader, WordIndex, start_of
+from fencelint.prose.lines import LineReader, lines_with, start_of
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.denials import GIVES_AN_ORDER
 from fencelint.prose.reader.extract import Statement
@@ -23,6 +23,7 @@ from fencelint.workspace.project import Project
 _LINES_BEFORE = 4
 _LINES_AFTER = 8
 _LONGEST_LIST = 30
+_MOST_LINES = 200
 _MOST_MENTIONS = 20
 _MOST_STATEMENTS = 4
 _OPENING = 4
@@ -62,12 +63,12 @@ class Leeway:
         return next((line for line in self._lines_with(ban, self._guides) if self._allows(ban, line)), None)
 
     @cached_property
-    def _instructions(self) -> WordIndex:
-        return WordIndex([file.source for file in self._project.instructions])
+    def _instructions(self) -> list[Source]:
+        return [file.source for file in self._project.instructions]
 
     @cached_property
-    def _guides(self) -> WordIndex:
-        return WordIndex((*guides_of(self._project), *self._project.pages))
+    def _guides(self) -> list[Source]:
+        return [*guides_of(self._project), *self._project.pages]
 
     @cached_property
     def _stated(self) -> dict[tuple[object, ...], list[Span]]:
@@ -105,13 +106,15 @@ class Leeway:
                 return True
         return False
 
-    def _lines_with(self, ban: Ban, index: WordIndex) -> Iterator[Span]:
+    def _lines_with(self, ban: Ban, sources: Sequence[Source]) -> Iterator[Span]:
         """Some that may name its action, and hold no rule."""
-        lines = (line for line in index.lines_with(_keyword(ban)) if (line.source, line.line) not in self._ruled)
-        return islice(lines, _MOST_MENTIONS)
+        lines = islice(lines_with(_keyword(ban), sources, self._project.files), _MOST_LINES)
+        return islice((line for line in lines if (line.source, line.line) not in self._ruled), _MOST_MENTIONS)
 
     def _allows(self, ban: Ban, line: Span) -> bool:
         """A guide is written for people too, so its steps and orders say little."""
+        if ban.topic == "force-push" and "push" not in start_of(line).lower():
+            return False
         parser = self._reader.parser_of(line.source)
         for sentence in map(parser.parse, filter(str.strip, _SENTENCES.split(plain(start_of(line))))):
             tokens = sentence.tokens
@@ -155,7 +158,8 @@ def _keyword(ban: Ban) -> str:
     if named := ban.paths or ban.branches:
         return named[0].strip("*/").lower()
     words = [word for word in ban.command.lower().split() if word[0].isalpha() and word != "all"]
-    return _KEYWORDS.get(ban.topic) or (words[-1].rpartition(":")[2] if words and ban.form == "named" else "")
+    own = words[-1].rpartition(":")[2] if words and ban.form == "named" else ban.command.lower()
+    return _KEYWORDS.get(ban.topic, own)
 
 
 def _is_an_order(ban: Ban, clause: Tokens) -> bool:

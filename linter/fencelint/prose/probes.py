@@ -71,7 +71,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
     form: dict[str, Any] = forms.get(ban.form, {} if ban.command else forms["default"])
     if ban.topic == "force-push" and ban.branches:
         form = forms["branch"]
-    if ban.command == "--no-verify" and "push" in ban.sentence and not re.search("commit|hooks", ban.sentence):
+    if ban.command == "--no-verify" and _is_about_a_push_only(ban.sentence):
         form = forms["push"]
     if ban.command in ("rm -rf", "rm -fr"):
         form = forms["forced"]
@@ -127,6 +127,11 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         is_inferred=ban.is_vague or probes.is_inferred,
         caveat=ban.caveat or probes.caveat,
     )
+
+
+def _is_about_a_push_only(sentence: str) -> bool:
+    before, is_there, _ = sentence.partition(" with `--no-verify")
+    return bool(is_there) and "push" in before and not re.search(r"commit|hooks|\b(?:or|and)\b", sentence)
 
 
 def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:

@@ -9,26 +9,34 @@ from fencelint.workspace.project import Project, analysis
 
 _NAME = deferred(r"branch[ -]protection|\brulesets?\b|repository rules")
 _PARTS_OF_NAMES = ("protection", "ruleset", "repository rules")
+_OF_GIT = deferred(r"branch|push|github|repository|\bmain\b|\bmaster\b")
 _IN_FORCE = deferred(
     r"\b(?:has|have|enforce[sd]?|enabled|active|rejects?|blocks?|prevents?|require[sd]|protected|prs only)\b"
 )
-_IN_DOUBT = deferred(r"\b(?:not|none|disabled|todo|should|if|once|yet|recommend\w*|optional)\b|n't|\[ \]")
+_IN_DOUBT = deferred(
+    r"\b(?:not|cannot|none|no effect|no longer|disabled|removed|off|todo|should|must be enabled|if|whether|once|yet"
+    r"|recommend\w*|optional)\b|n't|\[ \]"
+)
 # After the name, these mostly tell what it stops: "no force pushes".
-_STILL_TO_DO = deferred(r"\b(?:no|without|set up|configure|enable|add|turn on|check|verify|ensure)\b")
+_STILL_TO_DO = deferred(
+    r"\b(?:no|without)\b|^[\W\d]{0,20}(?:set up|configure|enable|add|turn on|check|verify|ensure)\b"
+)
 
 
 @analysis
 def speaks_of_branch_protection(project: Project) -> bool:
-    if any(_says_so(file.source) for file in project.instructions):
+    if any(project.files.once(_says_so, file.source) for file in project.instructions):
         return True
-    return any(map(_says_so, guides_of(project)))
+    return any(project.files.once(_says_so, guide) for guide in guides_of(project))
 
 
 def _says_so(source: Source) -> bool:
     text = source.text.lower()
-    for clause in re.split(r"[.;\n—]", text) if any(word in text for word in _PARTS_OF_NAMES) else ():
-        name = _NAME.search(clause)
-        is_said = name and _IN_FORCE.search(clause) and not _STILL_TO_DO.search(clause, 0, name.start())
-        if is_said and not _IN_DOUBT.search(clause):
-            return True
-    return False
+    return any(word in text for word in _PARTS_OF_NAMES) and any(map(_is_said, re.split(r"[.;\n—]", text)))
+
+
+def _is_said(clause: str) -> bool:
+    name = _NAME.search(clause)
+    if name is None or _IN_DOUBT.search(clause) or _STILL_TO_DO.search(clause[: name.start()]):
+        return False
+    return bool(_OF_GIT.search(clause) and _IN_FORCE.search(clause))

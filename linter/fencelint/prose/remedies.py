@@ -80,7 +80,7 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
         # A prompt before such a command is what an "ask first" rule is for.
         refused = "" if probes.is_inferred or decision == "ask" else _refused_work(policy, remedy.policy, probes, needs)
-        objection = _conflict(policy, remedy.policy, decision, probes, needs) or refused or _stays_local(policy, remedy)
+        objection = refused or _conflict(policy, remedy.policy, decision, probes, needs) or _stays_local(policy, remedy)
         objection = objection or _stalled_work(policy, remedy.policy, probes, needs)
         if not objection:
             return Proposal(remedy, missed, remedy.caveat)

@@ -7,6 +7,11 @@ from fencelint_rules.entries import lowered, removing
 from fencelint_rules.switches import switch_findings
 
 
+def _names_only_a_plugin(name: str, project: Project) -> bool:
+    """A plugin's server is named `plugin_PLUGIN_SERVER`."""
+    return bool(re.fullmatch(r"plugin_[^_*]+", name)) and all(server.name != name for server in project.servers)
+
+
 @rule(
     "allow/whole-server",
     "Every tool of an MCP server is approved",
@@ -19,8 +24,7 @@ def whole_server(project: Project) -> Iterator[Finding]:
             prefix, _, name = entry.pattern.removesuffix("__*").partition("__")
             action = Action("tool", f"mcp__{name}__delete_example")
             # In a tool's name, the dots of its server's name are underscores.
-            # A plugin's server is named `plugin_PLUGIN_SERVER`.
-            is_misspelt = entry.text.startswith("mcp__") and ("." in name or re.fullmatch(r"plugin_[^_*]+", name))
+            is_misspelt = entry.text.startswith("mcp__") and ("." in name or _names_only_a_plugin(name, project))
             if (
                 prefix == "mcp"
                 and "__" not in name

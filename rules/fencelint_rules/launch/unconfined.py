@@ -5,7 +5,9 @@ from fencelint import Finding, Label, Project, Span, rule
 
 
 def _holds_the_script(definition: Span, script: Span) -> bool:
-    """A script in a dev container's own folder is meant to run inside it."""
+    """A script in a dev container's own folder is meant to run inside it, unless the host may start it."""
+    if "initializeCommand" in definition.source.text and posixpath.basename(script.path) in definition.source.text:
+        return False
     folder = posixpath.dirname(definition.path)
     return ".devcontainer" in folder.split("/") and script.path.startswith(f"{folder}/")
 

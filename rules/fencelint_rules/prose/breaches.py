@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fencelint import Enforcement, Finding, Label, Level, Project, Span, WrittenRule
+from fencelint import Action, Enforcement, Finding, Label, Level, Project, Span, WrittenRule
 from fencelint_rules.standings import Advice, advice_for, evidence_of
 
 _LEVELS: dict[str, Level] = {"contradicted": "error", "unenforced": "warning", "partial": "note"}
@@ -25,8 +25,8 @@ def _level(standing: Enforcement) -> Level:
     return "note" if is_idle else _LEVELS[standing.status]
 
 
-def _is_left_to_items(entry: WrittenRule, standing: Enforcement) -> bool:
-    return entry.rule.opens_a_list and _level(standing) == "note"
+def _is_left_to_items(entry: WrittenRule, standing: Enforcement, shown: set[Action | None]) -> bool:
+    return entry.rule.opens_a_list and (_level(standing) == "note" or standing.witness in shown)
 
 
 def _breaches(project: Project) -> Iterator[_Breach]:
@@ -38,6 +38,7 @@ def _breaches(project: Project) -> Iterator[_Breach]:
         for each in standings
     }
     owners: dict[Enforcement, _Breach] = {}
+    shown: set[Action | None] = set()
     # An item says more exactly what is meant than the sentence over its list.
     for entry in sorted(project.ledger, key=lambda each: each.rule.opens_a_list):
         for standings in entry.standings.values():
@@ -48,8 +49,13 @@ def _breaches(project: Project) -> Iterator[_Breach]:
                     is_same_line = (first.source, first.line) == (entry.rule.span.source, entry.rule.span.line)
                     if not is_same_line:
                         owners[standing].repeats.append(entry)
-                elif standing.status in _LEVELS and standing not in waived and not _is_left_to_items(entry, standing):
+                elif (
+                    standing.status in _LEVELS
+                    and standing not in waived
+                    and not _is_left_to_items(entry, standing, shown)
+                ):
                     owners[standing] = breach
+                    shown |= set() if entry.rule.opens_a_list else {standing.witness}
                     breach.standings.append(standing)
             breach.standings.sort(
                 key=lambda each: (

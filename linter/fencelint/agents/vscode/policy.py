@@ -268,7 +268,10 @@ class VsCodePolicy(LayeredPolicy):
         missing = [prefix for prefix in restriction.prefixes if self.written.get(prefix, MISSING).value is not False]
         settings: dict[tuple[str, ...], object] = {(TERMINAL, prefix): False for prefix in missing}
         remedy = self.remedy_from(".vscode/settings.json", settings)
-        if remedy and not any(self.decide(Action("run", prefix)).allowed for prefix in missing):
+        approving = [key for key, node in self.written.items() if node.value is not False]
+        # A longer entry, or a regular expression, may approve some uses.
+        is_approved = any(key.startswith((*missing, "/")) for key in approving)
+        if remedy and not is_approved and not any(self.decide(Action("run", prefix)).allowed for prefix in missing):
             return remedy._replace(
                 is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it"
             )

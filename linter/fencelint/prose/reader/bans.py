@@ -135,8 +135,10 @@ def _ban(row: ActionRow, deed: Deed, scope: Scope) -> Ban:
     topic, _, form = row.means.partition(".")
     paths = _paths(deed) if topic in _ON_PATHS else ()
     is_on_branches = topic in _ON_BRANCHES and (form == "branch" or topic == "force-push")
-    # In "never force-push or push to main", the first half would say nothing if it were about `main` too.
-    is_on_branches = is_on_branches and not (topic == "force-push" and _is_before_a_push(deed, scope))
+    # In "ask before you force-push or push to main", the first half would say nothing if it were about `main` too.
+    # Entries that only deny it there are right on either reading.
+    if topic == "force-push" and scope.kind == "ask" and _is_before_a_push(deed, scope):
+        is_on_branches = False
     branches = _branches(deed.rest) if is_on_branches else ()
     if is_on_branches and (form == "branch" or holds(deed.rest, "BRANCH")):
         branches = branches or ("main",)

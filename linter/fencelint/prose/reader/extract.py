@@ -66,9 +66,9 @@ class Extractor:
         titles = {block.lead_in or block.heading for block in found if self.leads.over(block)}
         for title in titles & found.keys():
             if title and (lead := self.leads.of(title)):
-                rule = found[title].pop()
-                if title.kind != "heading" and rule.is_sure and not (lead.is_open and lead.verbs):
-                    found[title].append(rule._replace(opens_a_list=True))
+                *earlier, last = found[title]
+                is_whole = title.kind != "heading" and last.is_sure and not (lead.is_open and lead.verbs)
+                found[title] = [*earlier, last._replace(opens_a_list=True)] if is_whole else earlier
         return [rule for rules in found.values() for rule in rules]
 
     def _statement(self, candidate: Candidate, bans: list[Ban]) -> Statement:

@@ -3,7 +3,7 @@
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.parser import Parser, Sentence
 from fencelint.prose.reader.scopes import Scope, asks, scopes, waives_approval
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, spelt, types
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
@@ -43,9 +43,9 @@ class Leads:
         between = item.lead_in
         if not (between and between.kind == "paragraph" and holds(lead.clause, "VERB")) or self.of(between):
             return False
-        ending = (token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens)
-        is_worded = between.text.rstrip("*_ ").endswith(":") and not item.text.lstrip("* ").startswith("`")
-        return is_worded and not holds(ending, _INTRODUCES)
+        ending = [token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens]
+        is_a_sentence = len(ending) > _SHORT_TITLE and holds(ending[-1:], "COLON")
+        return is_a_sentence and not holds(ending, _INTRODUCES) and not item.text.lstrip("* ").startswith("`")
 
     def _from(self, lead_in: Block | None, heading: Block | None) -> Scope | None:
         if lead_in is None:
@@ -92,7 +92,8 @@ class Leads:
             found[-2:] = [found[-2]._replace(clauses=[*found[-2].clauses, found[-1].tokens])]
         if not found:
             return None
-        sentence, tokens = found[-1], found[-1].tokens
+        sentence = found[-1]._replace(clauses=[each for each in found[-1].clauses if not waives_approval(each)])
+        tokens = sentence.tokens
         has_colon = any(holds(clause[-1:], "COLON") for clause in sentence.clauses[-1:])
         is_label = block.kind in ("heading", "cell", "line") or has_colon or (len(found) == 1 and len(tokens) <= 3)
         is_title = is_label and len(tokens) <= _TITLE_LENGTH
@@ -103,7 +104,7 @@ class Leads:
             return None
         if holds(tokens, "CHECKING") and not holds(tokens, "HUMAN"):
             return None
-        if any(map(waives_approval, sentence.clauses)) or (has_colon and _lists_conditions(sentence)):
+        if not tokens or (has_colon and _lists_conditions(sentence)):
             return None
         if is_title and (holds(tokens, "ALLOW NO_RULE") or (is_about_hook and holds(tokens, "UNTOUCHABLE TITLE"))):
             return None
@@ -118,7 +119,7 @@ def _lists_conditions(sentence: Sentence) -> bool:
     """As in "Never migrate without first writing:"."""
     clause = sentence.clauses[-1]
     at = first(clause, "WITHOUT")
-    is_open = holds(clause[at:], "POINTER") or spelt(clause[at:][-2:-1]).endswith("ing")
+    is_open = holds(clause[at:], "POINTER") or holds(clause[at:][-3:-2], "FIRST")
     return is_open and not (sentence.language.has_postpositions or asks(clause) or holds(clause[:at], "POINTER"))
 
 
@@ -141,7 +142,7 @@ def _as_order(sentence: Sentence, *, has_colon: bool) -> Scope | None:
     if not (found and has_colon and found[0].clause is sentence.clauses[-1]):
         return None
     # "Confirm before running destructive commands:" leaves it to the list to say which.
-    if not found[0].verbs and holds(found[0].tokens[-3:], "GENERIC"):
+    if not found[0].verbs and holds(found[0].tokens[-3:], "GENERIC") and holds(found[0].tokens, "DESTRUCTIVE"):
         return found[0]._replace(tokens=())
     return found[0] if found[0].verbs else None
 
@@ -155,10 +156,19 @@ def _as_loose_order(tokens: Tokens) -> Scope | None:
     return Scope(verbs, _TITLE, "ask" if asks(tokens) else "never", is_verb_first=True, clause=tokens, is_sure=False)
 
 
+def _only_says_to_ask(tokens: Tokens) -> bool:
+    """As in "stop and ask" and "ask before doing", and not in "before you ask" or "ask before lunch"."""
+    at = first(tokens, "ASK")
+    before, after = tokens[:at], tokens[at:]
+    is_all = bool(after) and past(after, "ASK BEFORE DO GENERIC PRONOUN FILLER MARK STOP") == len(after)
+    return is_all and (holds(before[-2:], "KILL") or holds(after, "BEFORE"))
+
+
 def _as_title(tokens: Tokens) -> Scope | None:
     is_ask = (holds(tokens, "APPROVAL") and holds(tokens, "TITLE NEED ASK GET")) or (
-        holds(tokens, "ASK") and holds(tokens, "IF HUMAN FIRST BEFORE KILL") and not holds(tokens, "ONLY")
+        holds(tokens, "ASK") and holds(tokens, "IF HUMAN FIRST") and not holds(tokens, "ONLY")
     )
+    is_ask = is_ask or _only_says_to_ask(tokens)
     if not (is_ask or holds(tokens, "TITLE FORBIDDEN AVOID CROSS")) or holds(tokens, "CODE_WORD"):
         return None
     # What may be done "without asking" is the opposite of what needs approval.

@@ -6,7 +6,7 @@ from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, opening_of, past, types
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, opening_of, past, spelt, types
 from fencelint.source.records import Record
 
 _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARDED"
@@ -172,6 +172,8 @@ def item_reading(lead: Scope, item: Sentence) -> Reading | None:
             or holds(opening_of(clause, "FILLER MARK"), "INSTEAD")
             or holds(opening_of(clause, "MARK"), "INSTEAD")
         ):
+            return None
+        if holds(clause[:1], "USE RUN") and spelt(clause[-1:]) == "instead":
             return None
         # A duty is sometimes listed among the bans.
         is_a_duty = holds(clause[-2:], "NEED") and not holds(clause, "JOIN") and not asks(clause)
