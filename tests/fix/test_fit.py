@@ -490,6 +490,10 @@ def test_a_star_after_the_bracket_moves_in_and_widens_nothing(written, meant):
         ("Never {}:\n\n- `supabase db reset`", "leave a migration untested", "wipe the database"),
         ("Ask me before a `pulumi up`{}.", " that replaces the database", ""),
         ("{} before `terraform destroy`.", "Stop asking me", "Ask me"),
+        ("Previews go to `{}` by pull request (no direct push).", "staging", "main"),
+        ("- `limits.md` — {}requiring confirmation before edit", "files ", ""),
+        ("Ask me before you run {}`git clean -fd`.", "`rm`, `env`, `curl` or ", ""),
+        ("- Never commit unless I ask.\n- Use tabs.\n- You may {} the task list.", "auto-commit", "reorder"),
         ("Never push tags, {}.", "merge pull requests instead", "merge pull requests"),
     ],
 )
@@ -499,3 +503,13 @@ def test_a_few_words_that_take_the_safe_fix_away(text, narrowing, whole):
         return any("tags" not in item for fix in fixes for edit in fix.edits for item in edit.items)
 
     assert (is_fixed(narrowing), is_fixed(whole)) == (False, True)
+
+
+@pytest.mark.parametrize(("tool", "is_safe"), [("Bash(git commit:*)", False), ("Bash(git status:*)", True)])
+def test_a_prompt_would_outrank_what_a_command_allows_by_name(tool, is_safe):
+    page = {".claude/commands/save.md": f"---\nallowed-tools: {tool}\n---\nSave the work."}
+    [finding] = findings(rule("Never commit unless I ask.", **page), "prose")
+    assert (finding.fix.is_safe, finding.withheld) == (
+        is_safe,
+        "" if is_safe else f"it would override `{tool}`, which allows just this",
+    )

@@ -309,6 +309,7 @@ def test_a_list_says_which_commands_its_lead_in_means():
     ("between", "item", "is_banned"),
     [
         ("Releases take this route:", "Open a pull request", False),
+        ("You may deploy these:", "`terraform apply`", False),
         ("That includes these:", "Production", True),
         ("The usual culprit is:", "`terraform apply`", True),
     ],
@@ -356,3 +357,8 @@ def test_a_row_that_opens_with_a_symptom(label, is_sure):
 @pytest.mark.parametrize(("title", "is_sure"), [("Don't", False), ("Do", True)])
 def test_asking_under_a_title_that_forbids(title, is_sure):
     assert any(rule.is_sure for rule in rules_in(f"## {title}\n\n- ask before pushing")) == is_sure
+
+
+@pytest.mark.parametrize(("item", "is_rule"), [("The user wants to review first", False), ("`db/seed.sql`", True)])
+def test_what_stands_under_a_title_that_asks_before_a_commit(item, is_rule):
+    assert (3 in [rule.span.line for rule in rules_in(f"## Only commit when asked\n\n- {item}")]) == is_rule

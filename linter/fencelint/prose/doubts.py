@@ -38,7 +38,7 @@ class Doubts:
         self._statements = statements
         self._reader = LineReader(project.files)
         self._leeway = Leeway(project, statements, self._reader)
-        self._grants_of = cache(lambda policy: {grant.pattern.rstrip(" *"): grant.text for grant in policy.grants})
+        self._grants_of = cache(self._grants)
 
     @cached_property
     def is_a_home(self) -> bool:
@@ -63,6 +63,8 @@ class Doubts:
             return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
         if decision == "ask" and ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
+        if decision == "ask" and ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
+            return f"{span.path}:{span.line} may allow some of it unasked"
         told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
 
@@ -86,6 +88,12 @@ class Doubts:
             if not holds(self._reader.tokens_of(span.source.line_span(span.line)), f"{GIVES_AN_ORDER} AVOID"):
                 return span
         return None
+
+    def _grants(self, policy: Policy) -> dict[str, str]:
+        """By their commands: those of the settings, and of the agent's skills, which an ask entry outranks too."""
+        skills = (each.policy for each in self._project.own_sessions if each.is_skill)
+        policies = (*(each for each in skills if each.agent == policy.agent), policy)
+        return {grant.pattern.rstrip(" *"): grant.text for each in policies for grant in each.grants}
 
     def _own_grant(self, probes: Probes, policy: Policy) -> str:
         """An allow entry for the very commands that the entries would ask about."""

@@ -62,6 +62,17 @@ class Leeway:
             return found
         return next((line for line in self._lines_with(ban, self._guides) if self._allows(ban, line)), None)
 
+    def grant_beside(self, ban: Ban) -> Span | None:
+        """For a rule that asks first: a line nearby that lets the agent do some of it by itself."""
+        rules = self._stated.get(action_of(ban), [])[:_MOST_STATEMENTS]
+        lines = (line for rule in rules for line in _lines_near(rule) if line.line != rule.line)
+        for line in lines:
+            for clause in self._clauses(line):
+                is_unasked = holds(clause, "UNASKED") or not holds(clause, "APPROVAL ASK HUMAN")
+                if is_unasked and hints_at("grants", f"{spelt(clause)} ") and _names(ban, clause):
+                    return line
+        return None
+
     @cached_property
     def _instructions(self) -> list[Source]:
         return [file.source for file in self._project.instructions]

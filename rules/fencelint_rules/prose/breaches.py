@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from fencelint import Action, Enforcement, Finding, Label, Level, Project, Span, WrittenRule
+from fencelint import Action, Enforcement, Finding, Fix, Label, Level, Project, Span, WrittenRule
 from fencelint_rules.standings import Advice, advice_for, evidence_of
 
 _LEVELS: dict[str, Level] = {"contradicted": "error", "unenforced": "warning", "partial": "note"}
@@ -88,11 +88,23 @@ def _as_baselined(text: str) -> str:
     return re.sub(r"(`[^`]*`)|\*", lambda match: match[1] or "", text)
 
 
+def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:
+    """One entry for the last of several commands looks like a mistake, and gives false comfort."""
+    standings = [each for breach in breaches for each in breach.standings if each.probes.plain]
+    remedies = [each.remedy[0] for each in standings if not each.probes.is_minor]
+    if advice.fix is None or 2 * sum(bool(each and each.is_safe) for each in remedies) >= len(standings):
+        return advice
+    return advice._replace(
+        fix=Fix(advice.fix.edits, is_safe=False), withheld="it would enforce less than half of the rule"
+    )
+
+
 def _finding(breaches: list[_Breach], outcome: str, project: Project) -> Finding:
     worst, written = breaches[0].standings[0], breaches[0].entry.rule
     standings = [each for breach in breaches for each in breach.standings if _is_alike(each, worst)]
     is_shown = _level(worst) != "note" or not project.only_counts_notes
     advice = advice_for(standings) if is_shown else Advice("", None, "")
+    advice = _unless_a_scrap(advice, breaches) if advice.fix and advice.fix.is_safe else advice
     is_fixable = bool(worst.probes.plain) and not worst.probes.is_minor
     repeats = tuple(Label(entry.rule.span, "stated again") for entry in breaches[0].repeats[:3])
     *others, last = (breach.standings[0].policy.title for breach in breaches)

@@ -140,7 +140,9 @@ class ScriptTracer(Tracer):
             return
         program = find_program(words[0].name.partition(" ")[0]) if words[0].kind == "text" else None
         is_interpreter = words[0].name in ("sys.executable", "process.execPath") or bool(program and program.scripts)
-        for word in words[: 3 if is_interpreter else 1]:
+        # The script follows an option or a subcommand. What follows the script is only its argument.
+        has_option = len(words) > 2 and words[1].kind == "text" and "." not in words[1].name
+        for word in words[: (3 if has_option else 2) if is_interpreter else 1]:
             self.run(term, joined(self.value(word), self.load(f">{word.name.rpartition(' ')[2]}")), as_file=True)
         if is_interpreter and len(words) > 2 and words[1].name in ("-c", "-e") and _is_whole_value(words[2]):
             self.run(term, self.value(words[2]))

@@ -34,6 +34,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
         return "the approval that the rule asks for may not be the user's"
     if is_absolute and holds(candidate.sentence.tokens, "APPROVAL ASK"):
         return "the sentence also speaks of approval, and may leave room for it"
+    if ban.branches and not holds(scope.clause, "BRANCH") and (other := _other_branch(ban, candidate)):
+        return f"the rule may be about `{other}`"
     if ban.topic == "protected-path" and scope.verbs and all(verb.is_a("DELETE MOVE") for verb in scope.verbs):
         return "an entry that stops deleting a file also stops editing it"
     if ban.topic == "protected-path" and _has_a_remark(ban, scope, candidate):
@@ -50,6 +52,13 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
     if ban.form == "branch" and ban.topic == "git-discard" and scope.kind == "never" and not ban.command:
         return "an entry stops only a forced deletion, which may not be what the rule means"
     return ""
+
+
+def _other_branch(ban: Ban, candidate: Candidate) -> str:
+    """One that its sentence, its row or its titles name, where they do not name the one that is assumed."""
+    around = (*candidate.sentence.tokens, *candidate.subject, *candidate.titles)
+    named = [token.value for token in around if token.is_a("BRANCH") and token.value]
+    return named[-1] if named and set(named).isdisjoint((*ban.branches, "master")) else ""
 
 
 def _has_a_remark(ban: Ban, scope: Scope, candidate: Candidate) -> bool:

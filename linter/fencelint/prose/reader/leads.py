@@ -3,7 +3,7 @@
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.parser import Parser, Sentence
 from fencelint.prose.reader.scopes import Scope, asks, scopes, waives_approval
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, spelt, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
@@ -44,6 +44,8 @@ class Leads:
         if not (between and between.kind == "paragraph" and holds(lead.clause, "VERB")) or self.of(between):
             return False
         ending = [token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens]
+        if spelt(ending[:2]) in ("you may", "you can"):
+            return True
         is_a_sentence = len(ending) > _SHORT_TITLE and holds(ending[-1:], "COLON")
         return is_a_sentence and not holds(ending, _INTRODUCES) and not item.text.lstrip("* ").startswith("`")
 

@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, GIVES_AN_ORDER, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import Tokens, first, holds, spelt, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -68,6 +68,8 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     is_listed = ban.command and ban.topic not in ALWAYS_MEANT and (scope.is_item or holds(scope.clause, "CROSS"))
     if is_listed and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
         return True
+    if ban.paths and _is_an_index_line(candidate.sentence.tokens):
+        return True
     # A cell that allows and forbids is about something else than the path that opens its row.
     if ban.paths and candidate.is_verdict and holds(candidate.sentence.tokens, "ALLOW APPROVAL WORD"):
         return True
@@ -99,9 +101,19 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     return is_publishing and unknown_words(candidate.sentence.tokens) > 0
 
 
+def _is_an_index_line(tokens: Tokens) -> bool:
+    """As in "`limits.md`: files that nobody may edit", which says what the document is about."""
+    is_a_document = len(tokens) > 2 and tokens[0].value.endswith(".md") and "*" not in tokens[0].value
+    return is_a_document and tokens[1].is_a("STOP") and any(each.is_a("FILE GENERIC") for each in tokens[2:5])
+
+
 def _may_describe(scope: Scope, candidate: Candidate) -> bool:
     """ "No" gives no order in "a push is no release", or in "`undo` adds a commit: no force-push"."""
     clause, opening = scope.clause, candidate.sentence.clauses[0]
+    # In "if you merge but never push", the condition runs on.
+    runs_on = holds(opening[:1], "IF") and spelt(opening[-1:]) == "but" and "," not in spelt(opening)
+    if runs_on and clause in candidate.sentence.clauses[1:2]:
+        return True
     if candidate.lead or holds(clause, f"{GIVES_AN_ORDER} ASK APPROVAL ALLOW") or not holds(clause, "NO NOT"):
         return False
     before = clause[: first(clause, "NO NOT")]

@@ -60,7 +60,7 @@ def waives_approval(clause: Tokens) -> bool:
     at = first(clause, "APPROVAL")
     after = clause[past(clause, "APPROVAL BE", at) :]
     is_needless = holds(after[:1], "NOT") and holds(after[1:2], "NEED")
-    if is_needless or (holds(opening_of(clause[:at][::-1], "HUMAN"), "NO") and holds(after[:1], "NEED")):
+    if is_needless or (holds(opening_of(clause[:at][::-1], "HUMAN WORD GENERIC"), "NO") and holds(after[:1], "NEED")):
         return True
     denied = clause[first(clause, "NEVER NOT MUST_NOT") + 1 :]
     denied = denied[past(denied, "KILL JOIN TO") :] if holds(denied[:1], "KILL") else denied

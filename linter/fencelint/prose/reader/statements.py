@@ -213,6 +213,9 @@ def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
     # "Never delete files" is whole by itself, so that only files can be its items, and no step of a procedure.
     if lead.verbs and holds(lead.tokens, "FILE") and not holds(tokens[: past(tokens, "FILLER") + 1], _FILES):
         return None
+    # "Commit only when asked" is whole too. What stands under it explains, unless it is a thing.
+    if lead.kind == "ask" and holds(lead.verbs, "COMMIT PUSH MERGE") and not holds(opening, f"{_FILES} COMMAND BRANCH"):
+        return None
     if holds(opening, "PATH") and holds(tokens, "BE MODAL"):
         return None
     if lead.verbs:
