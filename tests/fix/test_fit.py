@@ -494,6 +494,8 @@ def test_a_star_after_the_bracket_moves_in_and_widens_nothing(written, meant):
         ("- `limits.md` — {}requiring confirmation before edit", "files ", ""),
         ("Ask me before you run {}`git clean -fd`.", "`rm`, `env`, `curl` or ", ""),
         ("- Never commit unless I ask.\n- Use tabs.\n- You may {} the task list.", "auto-commit", "reorder"),
+        ("Never push without confirming{}.", " the tests pass", ""),
+        ("- Never commit unless I ask.\n- Use tabs.\n- You are expected to {} hourly.", "commit", "report"),
         ("Never push tags, {}.", "merge pull requests instead", "merge pull requests"),
     ],
 )
@@ -513,3 +515,8 @@ def test_a_prompt_would_outrank_what_a_command_allows_by_name(tool, is_safe):
         is_safe,
         "" if is_safe else f"it would override `{tool}`, which allows just this",
     )
+
+
+def test_a_manifest_is_at_the_heart_even_where_the_checkout_lacks_it():
+    [finding] = findings({"CLAUDE.md": "Never edit `package.json`."}, "prose")
+    assert (finding.fix.is_safe, finding.withheld) == (False, "most work on a project changes `package.json`")

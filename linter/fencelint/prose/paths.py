@@ -19,10 +19,11 @@ _ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaul
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
 _SHARED_ENV = (".env.test", ".env.testing", ".env.ci")
 _APPEND_ONLY = ("migrations", "migrate", "migration", "versions", "decisions", "adr", "adrs", "changelog", "patches")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _AT_THE_HEART = (
     *("src", "lib", "app", "apps", "packages", "backend", "frontend", "server", "client", "test", "tests", "docs"),
     *("components", "src/components", "src/app", "src/lib"),
-    *("package.json", "pyproject.toml", "Cargo.toml", "go.mod"),
+    *_MANIFESTS,
 )
 
 
@@ -85,7 +86,7 @@ def doubt_of_locking(pattern: str, project: Place) -> str:
     if path.startswith(".env") and "*" in path and (examples := env_files(project)[0]):
         return f"it would also stop editing `{examples[0]}`"
     folder = path.partition("/*")[0]
-    if not project.files.kind(project.in_project(folder)):
+    if path not in _MANIFESTS and not project.files.kind(project.in_project(folder)):
         return ""
     if folder.rpartition("/")[2] in _APPEND_ONLY:
         return f"it would also stop adding a file to `{folder}`"

@@ -6,7 +6,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, doubt_of_denying
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, past, unknown_words
+from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past, unknown_words
 
 _OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTLY BY_HAND NEVER WHERE"
 
@@ -19,6 +19,9 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return doubt_of_denying(ban, scope, candidate)
     # In many languages, one word is for asking someone and for checking something.
     is_a_check = not holds((*scope.clause, *candidate.titles), "HUMAN APPROVAL UNASKED UNBIDDEN")
+    # As in "without confirming that CI passes".
+    confirmed = scope.clause[first(scope.clause, "APPROVAL") + 1 :]
+    is_a_check = is_a_check or holds(opening_of(confirmed, "FILLER WHICH"), "QUALITY")
     if is_a_check and holds(scope.clause, "QUALITY TEST BRANCH_WORD WHICH") and not holds(scope.tokens, "DELETE"):
         return "the rule may ask for a check, and not for approval"
     return ""
