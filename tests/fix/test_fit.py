@@ -422,6 +422,7 @@ def test_an_option_beside_a_ban_is_prescribed_unless_the_ban_takes_it_in(words, 
         ("Never commit to git or push to a remote without my approval.", ["commit", "push"]),
         ("Never commit, push, or amend commits without my approval.", ["commit", "push"]),
         ("Never run `git push`, or any other command that publishes work.", ["push"]),
+        ("Never commit, push or merge and open an issue instead.", ["commit", "push"]),
         ("Never push commits without my approval.", ["push"]),
         ("Slow tests: only when asked, or before `git push`", []),
     ],
@@ -472,7 +473,13 @@ def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commit
 
 @pytest.mark.parametrize(
     ("written", "meant"),
-    [("Bash(sudo *)*", "Bash(sudo *)"), ("Bash(rm -rf /)*", "Bash(rm -rf / *)"), ("Bash(sudo)*", "Bash(sudo*)")],
+    [
+        ("Bash(sudo *)*", "Bash(sudo *)"),
+        ("Bash(rm -rf /)*", "Bash(rm -rf / *)"),
+        ("Bash(git add .)*", "Bash(git add . *)"),
+        ("Bash(cat .)*", "Bash(cat .*)"),
+        ("Bash(sudo)*", "Bash(sudo*)"),
+    ],
 )
 def test_a_star_after_the_bracket_moves_in_and_widens_nothing(written, meant):
     [(_, text)] = plan_fixes(run(workspace(settings(deny=[written]))), unsafe=False).changes.values()

@@ -310,6 +310,7 @@ def test_a_list_says_which_commands_its_lead_in_means():
     [
         ("Releases take this route:", "Open a pull request", False),
         ("You may deploy these:", "`terraform apply`", False),
+        ("You can ask me to run these:", "`terraform apply`", True),
         ("That includes these:", "Production", True),
         ("The usual culprit is:", "`terraform apply`", True),
     ],
@@ -325,7 +326,9 @@ def test_a_whole_rule_over_a_list_is_kept_and_its_item_gets_the_finding():
     assert [each.span.line for each in findings({"CLAUDE.md": text}, "prose")] == [3]
 
 
-@pytest.mark.parametrize(("ending", "lines"), [("without first writing:", []), ("without my approval:", [3])])
+@pytest.mark.parametrize(
+    ("ending", "lines"), [("without first providing:", []), ("without running:", []), ("without my approval:", [3])]
+)
 def test_a_list_of_conditions_is_no_list_of_bans(ending, lines):
     rules = rules_in(f"Never run anything risky {ending}\n\n- Migration SQL")
     assert [rule.span.line for rule in rules if rule.span.line > 1] == lines

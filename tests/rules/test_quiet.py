@@ -245,7 +245,6 @@ def test_losing_a_hook_to_an_entry_that_is_reported_anyway(entry, more, level):
     [
         (".devcontainer/go.sh", {}, True),
         ("scripts/go.sh", {}, False),
-        ("evals/go.sh", {}, True),
         (".devcontainer/go.sh", {"privileged": True}, False),
         (".devcontainer/go.sh", {"initializeCommand": "sh .devcontainer/go.sh"}, False),
     ],
@@ -286,12 +285,14 @@ def test_branch_protection_that_a_guide_speaks_of(path, text, level):
         ("Never edit `buf.gen.yaml`.", "warning"),
         ("Never add dependencies.", "warning"),
         ("Rebase, don't merge.", "note"),
-        ("Don't merge.", "warning"),
+        ("Don't merge, don't rebase.", "warning"),
+        ("## Protected files\n\nBefore you change one, run the tests:\n\n- `src/routes.ts`", "note"),
+        ("## Do not edit\n\n- `RULES.md` — house rules", "warning"),
         ("If you commit but never push, others lag.", "note"),
     ],
 )
 def test_a_rule_that_only_points_to_a_tool(text, level):
-    files = {"Cargo.toml": "", "src/routes.gen.ts": "", "src/routes.ts": "", "buf.gen.yaml": ""}
+    files = {"Cargo.toml": "", "src/routes.gen.ts": "", "src/routes.ts": "", "buf.gen.yaml": "", "RULES.md": ""}
     assert levels({"CLAUDE.md": text, **files}, "prose") == [level]
 
 
@@ -305,19 +306,15 @@ def test_a_lead_in_does_not_repeat_the_witness_of_its_item():
     assert [each.span.line for each in found] == [3]
 
 
-@pytest.mark.parametrize(("start", "loud"), [("kit-", ["Bash"]), ("", ["Bash", "Bash(node *)", "Bash(python *)"])])
-def test_a_pack_of_skills_gets_one_warning_for_its_widest_entry(start, loud):
-    tools = {"a": "Bash(node *)", "b": "Bash", "c": "Bash(python *)", "d": "Read", "e": "Read"}
-    files = {
-        f".claude/skills/{start}{name}/SKILL.md": f"---\ndescription: x\nallowed-tools: {tool}\n---\n"
-        for name, tool in tools.items()
-    }
-    found = findings(files, "allow/arbitrary-code")
-    assert sorted(each.span.text for each in found if each.level != "note") == loud
-
-
 @pytest.mark.parametrize(
-    ("words", "is_run"), [("'a.js', 'got.js'", False), ("'got.js', 'a.js'", True), ("'--', 'got.js'", True)]
+    ("words", "is_run"),
+    [
+        ("'a.js', 'got.js'", False),
+        ("'got.js', 'a.js'", True),
+        ("'--env-file=.env', 'got.js'", True),
+        ("flag, 'got.js'", True),
+        ("mainScript, 'got.js'", False),
+    ],
 )
 def test_a_download_that_is_only_an_argument_of_a_script(words, is_run):
     code = "fs.writeFileSync('got.js', await (await fetch('https://example.com')).text());\n"

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
@@ -78,34 +77,12 @@ def exposures_of(project: Project) -> list[Exposure]:
     for places in packs.values():
         for at in places[1:] if len(places) >= _PACK else ():
             found[at] = found[at]._replace(is_redundant=True)
-    return _one_for_each_pack(found, project)
-
-
-def _one_for_each_pack(exposures: list[Exposure], project: Project) -> list[Exposure]:
-    """Skills whose names start alike were installed together, and are mended or dropped together."""
-    sizes = Counter(_pack_of(each) for each in sessions_of(project) if each.is_skill)
-    packs: dict[tuple[str, str], list[int]] = {}
-    for at, each in enumerate(exposures):
-        is_loud = each.session.origin == "skill" and not (each.is_redundant or each.witness.is_minor)
-        if is_loud and sizes[pack := _pack_of(each.session)] >= _PACK:
-            packs.setdefault((pack, each.kind), []).append(at)
-    by_width = (sorted(places, key=lambda at: len(exposures[at].grant.pattern)) for places in packs.values())
-    others = {at for places in by_width for at in places[1:]}
-    return [each._replace(is_redundant=True) if at in others else each for at, each in enumerate(exposures)]
-
-
-def _name_of(skill: Session) -> str:
-    return skill.path.removesuffix("/SKILL.md").removesuffix(".md")
-
-
-def _pack_of(skill: Session) -> str:
-    folder, name = posixpath.split(_name_of(skill))
-    return f"{folder}/{re.split('[-_.:]', name)[0]}"
+    return found
 
 
 def _needs_any_command(exposure: Exposure) -> bool:
     """A skill that carries out whole tasks has no list of commands to which it could be narrowed."""
-    name = posixpath.basename(_name_of(exposure.session))
+    name = posixpath.basename(exposure.session.path.removesuffix("/SKILL.md").removesuffix(".md"))
     return exposure.grant.pattern == "*" and (name == "build" or not _OPEN_ENDED.isdisjoint(re.split(r"[-_]", name)))
 
 

@@ -68,7 +68,7 @@ class Leeway:
         lines = (line for rule in rules for line in _lines_near(rule) if line.line != rule.line)
         for line in lines:
             for clause in self._clauses(line):
-                is_unasked = holds(clause, "UNASKED") or not holds(clause, "APPROVAL ASK HUMAN")
+                is_unasked = holds(clause, "UNASKED") or (holds(clause, "AGENT") and not holds(clause, "APPROVAL ASK"))
                 if is_unasked and hints_at("grants", f"{spelt(clause)} ") and _names(ban, clause):
                     return line
         return None

@@ -130,8 +130,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
 
 
 def _is_about_a_push_only(sentence: str) -> bool:
-    before, is_there, _ = sentence.partition(" with `--no-verify")
-    return bool(is_there) and "push" in before and not re.search(r"commit|hooks|\b(?:or|and)\b", sentence)
+    before = sentence.partition("--no-verify")[0]
+    return "push" in before and not re.search(r"\b(?:or|and)\b", before) and not re.search("commit|hooks", sentence)
 
 
 def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:

@@ -12,11 +12,6 @@ def _holds_the_script(definition: Span, script: Span) -> bool:
     return ".devcontainer" in folder.split("/") and script.path.startswith(f"{folder}/")
 
 
-def _is_a_trial(script: Span) -> bool:
-    """Whether it lies among samples or evaluations, which show or measure just this."""
-    return not {"samples", "examples", "evals"}.isdisjoint(script.path.split("/")[:-1])
-
-
 @rule(
     "launch/unconfined",
     "An agent is started with its checks off and nothing around it",
@@ -46,6 +41,6 @@ def unconfined(project: Project) -> Iterator[Finding]:
             span,
             "anything that it is told to do, it can do",
             f"use {wording.get('safer', 'its defaults')}, or run it in a container with an egress filter",
-            "note" if container or start.is_for_members_only or session.is_dormant or _is_a_trial(span) else None,
+            "note" if container or start.is_for_members_only or session.is_dormant else None,
             container,
         )

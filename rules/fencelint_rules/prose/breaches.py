@@ -91,6 +91,7 @@ def _as_baselined(text: str) -> str:
 def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:
     """One entry for the last of several commands looks like a mistake, and gives false comfort."""
     standings = [each for breach in breaches for each in breach.standings if each.probes.plain]
+    # A ban that was read unsurely is part of the rule, and gets no entry.
     remedies = [each.remedy[0] for each in standings if not each.probes.is_minor]
     if advice.fix is None or 2 * sum(bool(each and each.is_safe) for each in remedies) >= len(standings):
         return advice

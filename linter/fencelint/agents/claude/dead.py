@@ -15,8 +15,8 @@ from fencelint.source.files import Files
 _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys|mnt|Library|Volumes|System)/")
 # In `rm -rf /*:*`, the first star is meant as a character.
 _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
-# With a star right after it, this would also refuse to delete `/tmp/x` or `./x`.
-_WIPES_A_ROOT = deferred(r"(?:sudo )?rm -\w+ [/.]")
+# With a star right after it, this would also fit `/tmp/x` or `./x`. For a reader, dotfiles are what is meant.
+_ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -52,7 +52,7 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
 def _well_formed(tool: str, rest: str) -> list[str]:
     inner, _, after = rest.rpartition(")") if ")" in rest else (rest, "", "")
     if after.strip() == "*" and not inner.endswith("*"):
-        inner += " *" if _WIPES_A_ROOT.fullmatch(inner) else "*"
+        inner += " *" if _ENDS_AT_A_ROOT.fullmatch(inner) else "*"
     if inner in ("", ":*"):
         return [tool]
     if tool == "WebFetch":

@@ -6,9 +6,11 @@ import shlex
 from fencelint.commands.table import find_program
 from fencelint.hooks.flows.tracer import Tracer
 from fencelint.hooks.flows.values import NOTHING, Origin, Value, calls, content_of, joined, only, picked
+from fencelint.source.deferred import deferred
 from fencelint.syntax.terms.term import Term
 
 _ENVIRONMENTS = ("os.environ", "process.env", "Bun.env")
+_SCRIPT = deferred(r"[\w./][\w./-]*\.(?:py|[cm]?[jt]s|sh)|\w*(?i:script)")
 _NOT_SENT = ("env", "timeout", "signal", "verify", "cert", "agent", "context", "proxies")
 
 
@@ -140,9 +142,9 @@ class ScriptTracer(Tracer):
             return
         program = find_program(words[0].name.partition(" ")[0]) if words[0].kind == "text" else None
         is_interpreter = words[0].name in ("sys.executable", "process.execPath") or bool(program and program.scripts)
-        # The script follows an option or a subcommand. What follows the script is only its argument.
-        has_option = len(words) > 2 and words[1].kind == "text" and "." not in words[1].name
-        for word in words[: (3 if has_option else 2) if is_interpreter else 1]:
+        # What follows the script is only its argument.
+        is_script_first = len(words) > 2 and _SCRIPT.fullmatch(words[1].name)
+        for word in words[: (2 if is_script_first else 3) if is_interpreter else 1]:
             self.run(term, joined(self.value(word), self.load(f">{word.name.rpartition(' ')[2]}")), as_file=True)
         if is_interpreter and len(words) > 2 and words[1].name in ("-c", "-e") and _is_whole_value(words[2]):
             self.run(term, self.value(words[2]))

@@ -257,7 +257,7 @@ def _is_narrowed(command: Token, deed: Deed, scope: Scope, topic: str) -> bool:
     if holds(deed.rest, "PATH") and topic in ("commit", "delete-files"):
         return True
     following = deed.rest[deed.rest.index(command) + 1 :]
-    if holds(following[:1], "WHICH"):
+    if spelt(following[:1]) == "that":
         return True
     if not scope.is_verb_first:
         return holds(deed.rest, "WORD") or holds(following[:1], "SOURCE")

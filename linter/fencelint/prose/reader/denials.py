@@ -7,7 +7,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past
+from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past, spelt
 
 ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 """Nobody allows these on one occasion and forbids them on another."""
@@ -35,7 +35,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may hold for one stage or kind of work only"
     if _may_be_about_code(ban, candidate):
         return "the rule may be about what the project's code does"
-    if hints_at("soft", candidate.text):
+    if hints_at("soft", spelt(scope.clause) if ban.topic in ALWAYS_MEANT else candidate.text):
         return "the rule may mean only some of what an entry would stop"
     if ban.topic in ALWAYS_MEANT:
         return "the rule may be about tags only" if ban.topic == "force-push" and holds(scope.tokens, "TAG") else ""

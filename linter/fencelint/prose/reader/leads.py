@@ -3,7 +3,7 @@
 from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.parser import Parser, Sentence
 from fencelint.prose.reader.scopes import Scope, asks, scopes, waives_approval
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, spelt, types
+from fencelint.prose.reader.tokens import Token, Tokens, first, holds, past, types
 from fencelint.syntax.markdown import Block
 
 _TITLE = Frame("title", "TITLE", examples=())
@@ -44,9 +44,10 @@ class Leads:
         if not (between and between.kind == "paragraph" and holds(lead.clause, "VERB")) or self.of(between):
             return False
         ending = [token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens]
-        if spelt(ending[:2]) in ("you may", "you can"):
-            return True
         is_a_sentence = len(ending) > _SHORT_TITLE and holds(ending[-1:], "COLON")
+        own_verbs = {verb.types for verb in lead.verbs}
+        if is_a_sentence and holds(ending[1:2], "MODAL") and any(each.types in own_verbs for each in ending):
+            return True
         return is_a_sentence and not holds(ending, _INTRODUCES) and not item.text.lstrip("* ").startswith("`")
 
     def _from(self, lead_in: Block | None, heading: Block | None) -> Scope | None:
@@ -61,7 +62,8 @@ class Leads:
         if is_label and self._turns(lead_in):
             return None
         # Under "Settings (change only if needed):", the outer prohibition is at least weakened.
-        is_weakened = is_label and holds(self._parser.start_of(lead_in), "ONLY IF WITHOUT EXCEPTION")
+        start = self._parser.start_of(lead_in)
+        is_weakened = holds(start[:1], "BEFORE") or (is_label and holds(start, "ONLY IF WITHOUT EXCEPTION"))
         return outer._replace(is_sure=False) if is_weakened else outer
 
     def _under(self, heading: Block | None) -> Scope | None:
@@ -122,6 +124,7 @@ def _lists_conditions(sentence: Sentence) -> bool:
     clause = sentence.clauses[-1]
     at = first(clause, "WITHOUT")
     is_open = holds(clause[at:], "POINTER") or holds(clause[at:][-3:-2], "FIRST")
+    is_open = is_open or holds(clause[at:][-2:-1], "RUN WRITE ADD CREATE")
     return is_open and not (sentence.language.has_postpositions or asks(clause) or holds(clause[:at], "POINTER"))
 
 

@@ -13,6 +13,7 @@ from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
 _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
+_DOCUMENT = deferred(r"[^*]+\.md")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
@@ -68,7 +69,7 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     is_listed = ban.command and ban.topic not in ALWAYS_MEANT and (scope.is_item or holds(scope.clause, "CROSS"))
     if is_listed and any_is("of_code", (candidate.block.lead_in, *candidate.block.headings[:2])):
         return True
-    if ban.paths and _is_an_index_line(candidate.sentence.tokens):
+    if not candidate.lead and _is_an_index_line(ban, candidate.sentence.tokens):
         return True
     # A cell that allows and forbids is about something else than the path that opens its row.
     if ban.paths and candidate.is_verdict and holds(candidate.sentence.tokens, "ALLOW APPROVAL WORD"):
@@ -79,8 +80,9 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
         return True
     # "Rebase, don't merge" is about keeping a branch current.
-    is_bare_merge = (ban.form, ban.command) == ("merge", "") and not holds(scope.tokens, "PULL_REQUEST REBASE")
-    if is_bare_merge and holds(candidate.sentence.tokens, "REBASE"):
+    is_bare_merge = (ban.form, ban.command) == ("merge", "") and not holds(scope.tokens, "PULL_REQUEST")
+    is_rebase_banned = any(holds(each.scope.tokens, "REBASE") for each in candidate.readings)
+    if is_bare_merge and holds(candidate.sentence.tokens, "REBASE") and not is_rebase_banned:
         return True
     # What may not be added by hand is to be added with the installer.
     if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
@@ -101,10 +103,10 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     return is_publishing and unknown_words(candidate.sentence.tokens) > 0
 
 
-def _is_an_index_line(tokens: Tokens) -> bool:
+def _is_an_index_line(ban: Ban, tokens: Tokens) -> bool:
     """As in "`limits.md`: files that nobody may edit", which says what the document is about."""
-    is_a_document = len(tokens) > 2 and tokens[0].value.endswith(".md") and "*" not in tokens[0].value
-    return is_a_document and tokens[1].is_a("STOP") and any(each.is_a("FILE GENERIC") for each in tokens[2:5])
+    is_a_document = len(tokens) > 2 and ban.paths == (tokens[0].value,) and _DOCUMENT.fullmatch(ban.paths[0])
+    return bool(is_a_document) and tokens[1].is_a("STOP") and any(each.is_a("FILE GENERIC") for each in tokens[2:5])
 
 
 def _may_describe(scope: Scope, candidate: Candidate) -> bool:

@@ -113,7 +113,8 @@ def _before_the_alternative(tokens: Tokens) -> Tokens:
     if not any(token.is_a("STOP") and token.is_a("INSTEAD") and token.text[0] != "," for token in tokens[-1:]):
         return tokens
     commas = [at for at, token in enumerate(tokens[:-1]) if token.text[:1] == "," and tokens[at + 1].is_a("VERB")]
-    return tokens[: commas[-1]] if commas else tokens
+    is_a_list = commas and holds(tokens[commas[-1] + 1 :], "JOIN")
+    return tokens[: commas[-1]] if commas and not is_a_list else tokens
 
 
 def _subject_of(tokens: Tokens) -> Tokens:

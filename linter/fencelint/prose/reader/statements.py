@@ -14,6 +14,7 @@ _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARD
 _TRANSITIVE = "COMMIT STAGE DELETE MERGE PUSH"
 _TOUCH = Token("touch ", types("VERB EDIT"))
 _FILES = "PATH FILE GENERATED GUARDED SECRET MIGRATION DATABASE SCHEMA PRODUCTION INFRASTRUCTURE"
+_OF_GIT_WORK = f"{_FILES} COMMAND BRANCH BRANCH_WORD TAG PULL_REQUEST REMOTE PREP NEVER"
 _ONLY_ASKING = "ASK APPROVAL NEED GET HUMAN FILLER MARK STOP THEN"
 _LABEL_LENGTH = 4
 _NO_FRAME = Frame("", "WORD", examples=())
@@ -214,7 +215,7 @@ def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
     if lead.verbs and holds(lead.tokens, "FILE") and not holds(tokens[: past(tokens, "FILLER") + 1], _FILES):
         return None
     # "Commit only when asked" is whole too. What stands under it explains, unless it is a thing.
-    if lead.kind == "ask" and holds(lead.verbs, "COMMIT PUSH MERGE") and not holds(opening, f"{_FILES} COMMAND BRANCH"):
+    if lead.kind == "ask" and holds(lead.verbs, "COMMIT PUSH MERGE") and not holds(opening, _OF_GIT_WORK):
         return None
     if holds(opening, "PATH") and holds(tokens, "BE MODAL"):
         return None
