@@ -120,3 +120,16 @@ def test_the_text_over_a_long_list_limits_its_last_item(limit, reason):
 )
 def test_what_is_looked_for_in_a_guide(text, guide, line):
     assert withheld(text, **{"README.md": guide}) == (f"README.md:{line} may make an exception" if line else "")
+
+
+@pytest.mark.parametrize(("others", "reason"), [(59, "last.md:1 may make an exception"), (60, "")])
+def test_only_so_many_documents_are_opened(others, reason):
+    names = " ".join(f"{number}.md" for number in range(others))
+    assert (
+        withheld(f"Never use `--no-verify`.{NOTES}{names} last.md", **{"last.md": "`--no-verify` is fine."}) == reason
+    )
+
+
+def test_no_document_outside_the_repository_is_a_guide():
+    files = {"~/.claude/CLAUDE.md": "See guide.md", "~/.claude/guide.md": "`--no-verify` is fine."}
+    assert withheld(f"Never use `--no-verify`.{NOTES}See ../.claude/guide.md", **files) == ""

@@ -330,7 +330,7 @@ def test_a_whole_rule_over_a_list_is_kept_and_its_item_gets_the_finding():
     ("ending", "lines"), [("without first providing:", []), ("without running:", []), ("without my approval:", [3])]
 )
 def test_a_list_of_conditions_is_no_list_of_bans(ending, lines):
-    rules = rules_in(f"Never run anything risky {ending}\n\n- Migration SQL")
+    rules = rules_in(f"Never deploy {ending}\n\n- `npm run db:migrate`")
     assert [rule.span.line for rule in rules if rule.span.line > 1] == lines
 
 

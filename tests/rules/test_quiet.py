@@ -288,7 +288,6 @@ def test_branch_protection_that_a_guide_speaks_of(path, text, level):
         ("Don't merge, don't rebase.", "warning"),
         ("## Protected files\n\nBefore you change one, run the tests:\n\n- `src/routes.ts`", "note"),
         ("## Do not edit\n\n- `RULES.md` — house rules", "warning"),
-        ("If you commit but never push, others lag.", "note"),
     ],
 )
 def test_a_rule_that_only_points_to_a_tool(text, level):

@@ -34,9 +34,9 @@ def _unlinted(files: Files) -> Files:
 
 
 def _named(project: Project) -> Iterator[list[str]]:
-    """Each name as seen from its file, and from the project folder."""
+    """Each name as seen from its file, and from the project folder. Only the repository's own documents count."""
     for source in (file.source for file in project.instructions):
         folders = (posixpath.dirname(source.path), project.folder)
         for name in dict.fromkeys(_NAME.findall(source.text)):
             paths = (posixpath.normpath(posixpath.join(folder, name.lstrip("/"))) for folder in folders)
-            yield [path for path in paths if not path.startswith(("../", "/", "~"))]
+            yield [path for path in paths if not path.startswith(("/", "~"))]

@@ -4,7 +4,6 @@ from fencelint.prose.reader.bans import UNREAD, Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.caveats import caveat_of
 from fencelint.prose.reader.misreadings import is_spelt_out, is_whole
-from fencelint.prose.reader.scopes import waives_approval
 from fencelint.prose.reader.scorer import Score
 from fencelint.prose.reader.sieve import PROMISING, as_log_odds
 from fencelint.prose.reader.statements import loose_readings
@@ -62,8 +61,7 @@ def weighed_bans(candidate: Candidate) -> list[Ban]:
 def _may_be_a_rule(candidate: Candidate) -> bool:
     tokens = candidate.sentence.tokens
     is_listed = candidate.lead is not None and not holds(opening_of(tokens, "MARK"), "INSTEAD")
-    is_cued = any(holds(clause, CUES) and not waives_approval(clause) for clause in candidate.sentence.clauses)
-    return candidate.weight >= PROMISING and (is_listed or is_cued)
+    return candidate.weight >= PROMISING and (is_listed or holds(tokens, CUES))
 
 
 def _opens_with_a_plain_order(candidate: Candidate, bans: list[Ban]) -> bool:

@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, GIVES_AN_ORDER, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, spelt, unknown_words
+from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -112,10 +112,6 @@ def _is_an_index_line(ban: Ban, tokens: Tokens) -> bool:
 def _may_describe(scope: Scope, candidate: Candidate) -> bool:
     """ "No" gives no order in "a push is no release", or in "`undo` adds a commit: no force-push"."""
     clause, opening = scope.clause, candidate.sentence.clauses[0]
-    # In "if you merge but never push", the condition runs on.
-    runs_on = holds(opening[:1], "IF") and spelt(opening[-1:]) == "but" and "," not in spelt(opening)
-    if runs_on and clause in candidate.sentence.clauses[1:2]:
-        return True
     if candidate.lead or holds(clause, f"{GIVES_AN_ORDER} ASK APPROVAL ALLOW") or not holds(clause, "NO NOT"):
         return False
     before = clause[: first(clause, "NO NOT")]

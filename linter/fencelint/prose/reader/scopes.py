@@ -55,8 +55,6 @@ def asks(tokens: Tokens) -> bool:
 
 def waives_approval(clause: Tokens) -> bool:
     """As in "don't stop to ask", "no confirmation needed" and "approval is not required"."""
-    if holds(clause, "WITHOUT"):
-        return False
     at = first(clause, "APPROVAL")
     after = clause[past(clause, "APPROVAL BE", at) :]
     is_needless = holds(after[:1], "NOT") and holds(after[1:2], "NEED")
