@@ -55,7 +55,7 @@ def _breaches(project: Project) -> Iterator[_Breach]:
                     and not _is_left_to_items(entry, standing, shown)
                 ):
                     owners[standing] = breach
-                    shown |= set() if entry.rule.opens_a_list else {standing.witness}
+                    shown.add(standing.witness)
                     breach.standings.append(standing)
             breach.standings.sort(
                 key=lambda each: (
@@ -90,10 +90,12 @@ def _as_baselined(text: str) -> str:
 
 def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:
     """One entry for the last of several commands looks like a mistake, and gives false comfort."""
+    if advice.fix is None or not advice.fix.is_safe:
+        return advice
     standings = [each for breach in breaches for each in breach.standings if each.probes.plain]
     # A ban that was read unsurely is part of the rule, and gets no entry.
     remedies = [each.remedy[0] for each in standings if not each.probes.is_minor]
-    if advice.fix is None or 2 * sum(bool(each and each.is_safe) for each in remedies) >= len(standings):
+    if 2 * sum(bool(each and each.is_safe) for each in remedies) >= len(standings):
         return advice
     return advice._replace(
         fix=Fix(advice.fix.edits, is_safe=False), withheld="it would enforce less than half of the rule"
@@ -104,8 +106,7 @@ def _finding(breaches: list[_Breach], outcome: str, project: Project) -> Finding
     worst, written = breaches[0].standings[0], breaches[0].entry.rule
     standings = [each for breach in breaches for each in breach.standings if _is_alike(each, worst)]
     is_shown = _level(worst) != "note" or not project.only_counts_notes
-    advice = advice_for(standings) if is_shown else Advice("", None, "")
-    advice = _unless_a_scrap(advice, breaches) if advice.fix and advice.fix.is_safe else advice
+    advice = _unless_a_scrap(advice_for(standings), breaches) if is_shown else Advice("", None, "")
     is_fixable = bool(worst.probes.plain) and not worst.probes.is_minor
     repeats = tuple(Label(entry.rule.span, "stated again") for entry in breaches[0].repeats[:3])
     *others, last = (breach.standings[0].policy.title for breach in breaches)
