@@ -270,6 +270,7 @@ def test_a_script_in_the_folder_of_a_dev_container(script, more, is_note):
         ("The game has three rulesets", "warning"),
         ("Branch protection has been removed", "warning"),
         ("A CI check and branch protection are enabled", "note"),
+        ("Branch\N{NO-BREAK SPACE}protection is enabled", "note"),
     ],
 )
 def test_branch_protection_that_a_guide_speaks_of(path, text, level):

@@ -31,7 +31,7 @@ def speaks_of_branch_protection(project: Project) -> bool:
 
 
 def _says_so(source: Source) -> bool:
-    text = source.text.lower()
+    text = source.text.lower().replace("\N{NO-BREAK SPACE}", " ")
     return any(word in text for word in _PARTS_OF_NAMES) and any(map(_is_said, re.split(r"[.;\n—]", text)))
 
 
