@@ -321,3 +321,10 @@ def test_a_download_that_is_only_an_argument_of_a_script(words, is_run):
     code += f"execFileSync('node', [{words}]);\n"
     files = {".claude/skills/a/SKILL.md": "---\ndescription: x\n---\n", ".claude/skills/a/run.mjs": code}
     assert bool(levels(files, "prose/harmful-step")) == is_run
+
+
+def test_a_lead_in_is_reported_for_each_agent():
+    text = "Never push to main:\n\n- Do not run `git reset --hard`\n"
+    files = {"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", **settings()}
+    [finding] = [each for each in findings(files, "prose") if each.span.line == 1]
+    assert finding.message == "“Never push to main:” is written down, but nothing holds Codex and Claude Code to it"

@@ -55,8 +55,10 @@ def _breaches(project: Project) -> Iterator[_Breach]:
                     and not _is_left_to_items(entry, standing, shown)
                 ):
                     owners[standing] = breach
-                    shown.add(standing.witness)
                     breach.standings.append(standing)
+            # A lead-in has the same witness for each of its agents, and is no repeat of itself.
+            if not entry.rule.opens_a_list:
+                shown.update(each.witness for each in breach.standings)
             breach.standings.sort(
                 key=lambda each: (
                     list(_LEVELS.values()).index(_level(each)),
