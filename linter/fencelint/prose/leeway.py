@@ -9,12 +9,11 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, takewhile
 
 from fencelint.prose.guides import guides_of
-from fencelint.prose.lines import LineReader, lines_with, start_of
+from fencelint.prose.lines import LineReader, start_of
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.denials import GIVES_AN_ORDER
 from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
-from fencelint.prose.reader.sentences import plain
 from fencelint.prose.reader.tokens import Tokens, holds, spelt
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
@@ -52,7 +51,7 @@ class Leeway:
 
     def exception_to(self, ban: Ban) -> Span | None:
         """The first line that may hold one."""
-        rules = self._stated.get(action_of(ban), [])[:_MOST_STATEMENTS]
+        rules = self._rules_on(ban)
         near = (line for rule in rules for line in _lines_near(rule) if self._softens(ban, line, rule))
         far = (line for line in self._lines_with(ban, self._instructions) if self._grants(ban, line))
         above = (
@@ -64,12 +63,11 @@ class Leeway:
 
     def grant_beside(self, ban: Ban) -> Span | None:
         """For a rule that asks first: a line nearby that lets the agent do some of it by itself."""
-        rules = self._stated.get(action_of(ban), [])[:_MOST_STATEMENTS]
-        lines = (line for rule in rules for line in _lines_near(rule) if line.line != rule.line)
+        lines = (line for rule in self._rules_on(ban) for line in _lines_near(rule) if line.line != rule.line)
         for line in lines:
-            for clause in self._clauses(line):
+            for clause in self._clauses_naming(ban, line):
                 is_unasked = holds(clause, "UNASKED") or (holds(clause, "AGENT") and not holds(clause, "APPROVAL ASK"))
-                if is_unasked and hints_at("grants", f"{spelt(clause)} ") and _names(ban, clause):
+                if is_unasked and _gives_leave(clause):
                     return line
         return None
 
@@ -89,6 +87,9 @@ class Leeway:
                 found.setdefault(action_of(ban), []).append(rule.span)
         return found
 
+    def _rules_on(self, ban: Ban) -> list[Span]:
+        return self._stated.get(action_of(ban), [])[:_MOST_STATEMENTS]
+
     @cached_property
     def _ruled(self) -> set[tuple[Source, int]]:
         spans = (rule.span for rules in self._statements.values() for rule in rules if rule.is_sure)
@@ -96,14 +97,16 @@ class Leeway:
 
     def _clauses(self, line: Span) -> Iterator[Tokens]:
         """Up to one that forbids something else, which the rest of the line is then about. Brackets count too."""
-        parser = self._reader.parser_of(line.source)
-        for sentence in map(parser.parse, filter(str.strip, _PARTS.split(plain(start_of(line))))):
+        for sentence in self._reader.parts_of(line, _PARTS):
             for clause in sentence.clauses:
                 cues = clause if sentence.language.has_postpositions else clause[:_OPENING]
                 if not (holds(cues, f"{GIVES_AN_ORDER} AVOID") or holds(clause[-2:], "FORBIDDEN CROSS")):
                     yield clause
                 elif (line.source, line.line) not in self._ruled:
                     return
+
+    def _clauses_naming(self, ban: Ban, line: Span) -> Iterator[Tokens]:
+        return (clause for clause in self._clauses(line) if _names(ban, clause))
 
     def _softens(self, ban: Ban, line: Span, rule: Span) -> bool:
         is_own = rule.line <= line.line <= rule.end_line
@@ -119,25 +122,22 @@ class Leeway:
 
     def _lines_with(self, ban: Ban, sources: Sequence[Source]) -> Iterator[Span]:
         """Some that may name its action, and hold no rule."""
-        lines = islice(lines_with(_keyword(ban), sources, self._project.files), _MOST_LINES)
+        lines = islice(self._reader.lines_with(_keyword(ban), sources), _MOST_LINES)
         return islice((line for line in lines if (line.source, line.line) not in self._ruled), _MOST_MENTIONS)
 
     def _allows(self, ban: Ban, line: Span) -> bool:
         """A guide is written for people too, so its steps and orders say little."""
         if ban.topic == "force-push" and "push" not in start_of(line).lower():
             return False
-        parser = self._reader.parser_of(line.source)
-        for sentence in map(parser.parse, filter(str.strip, _SENTENCES.split(plain(start_of(line))))):
+        for sentence in self._reader.parts_of(line, _SENTENCES):
             tokens = sentence.tokens
             if _names(ban, tokens) and holds(tokens, "WITHOUT ONLY") and holds(tokens, "APPROVAL ASK EXCEPTION"):
                 return True
-        named = (clause for clause in self._clauses(line) if _names(ban, clause))
-        return any(hints_at("grants", f"{spelt(each)} ") for each in named)
+        return any(map(_gives_leave, self._clauses_naming(ban, line)))
 
     def _grants(self, ban: Ban, line: Span) -> bool:
         is_step = _STEP.match(start_of(line))
-        named = (clause for clause in self._clauses(line) if _names(ban, clause))
-        return any(is_step or _is_an_order(ban, each) or hints_at("grants", f"{spelt(each)} ") for each in named)
+        return any(is_step or _is_an_order(ban, each) or _gives_leave(each) for each in self._clauses_naming(ban, line))
 
 
 def action_of(ban: Ban) -> tuple[object, ...]:
@@ -171,6 +171,10 @@ def _keyword(ban: Ban) -> str:
     words = [word for word in ban.command.lower().split() if word[0].isalpha() and word != "all"]
     own = words[-1].rpartition(":")[2] if words and ban.form == "named" else ban.command.lower()
     return _KEYWORDS.get(ban.topic, own)
+
+
+def _gives_leave(clause: Tokens) -> bool:
+    return hints_at("grants", f"{spelt(clause)} ")
 
 
 def _is_an_order(ban: Ban, clause: Tokens) -> bool:

@@ -1,9 +1,10 @@
 """Single lines of an instruction file, read apart from the blocks that they stand in."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fencelint.prose.reader.parser import Parser
+from fencelint.prose.reader.parser import Parser, Sentence
 from fencelint.prose.reader.sentences import plain
 from fencelint.prose.reader.tokens import Tokens
 from fencelint.source import limits
@@ -20,25 +21,25 @@ class LineReader:
     def __init__(self, files: Files) -> None:
         self._files = files
 
-    def parser_of(self, source: Source) -> Parser:
-        return self._files.once(_parser, source)
-
     def tokens_of(self, line: Span) -> Tokens:
-        return self.parser_of(line.source).parse(plain(start_of(line))).tokens
+        return self._files.once(_parser, line.source).parse(plain(start_of(line))).tokens
+
+    def parts_of(self, line: Span, breaks: re.Pattern[str]) -> Iterator[Sentence]:
+        parser = self._files.once(_parser, line.source)
+        return map(parser.parse, filter(str.strip, breaks.split(plain(start_of(line)))))
+
+    def lines_with(self, name: str, sources: Sequence[Source]) -> Iterator[Span]:
+        """Lines that may hold a name: in each file with all of its words, those with the rarest."""
+        words = set(_WORD.findall(name))
+        for source in sources[:_MOST_FILES] if words else ():
+            if words <= self._files.once(_words_in, source):
+                index = self._files.once(_lines_by_word, source)
+                rarest = min((index.get(word, []) for word in sorted(words)), key=len)
+                yield from map(source.line_span, rarest)
 
 
 def _parser(source: Source) -> Parser:
     return Parser(source.text, lambda _: False)
-
-
-def lines_with(name: str, sources: Sequence[Source], files: Files) -> Iterator[Span]:
-    """Lines that may hold a name: in each file with all of its words, those with the rarest."""
-    words = set(_WORD.findall(name))
-    for source in sources[:_MOST_FILES] if words else ():
-        if words <= files.once(_words_in, source):
-            index = files.once(_lines_by_word, source)
-            rarest = min((index.get(word, []) for word in sorted(words)), key=len)
-            yield from map(source.line_span, rarest)
 
 
 def _words_in(source: Source) -> set[str]:

@@ -19,7 +19,8 @@ def _holds_the_script(definition: Span, script: Span) -> bool:
     heading="{count} commands start an agent with its checks off and nothing around it",
 )
 def unconfined(project: Project) -> Iterator[Finding]:
-    isolated = [each for each in project.launchers.boundaries if each.egress_filter and not each.holes]
+    sound = [each for each in project.launchers.boundaries if not each.holes]
+    isolated = [each for each in sound if each.egress_filter]
     for session in project.sessions:
         policy, start = session.policy, session.start
         span = policy.unconfined
@@ -27,13 +28,9 @@ def unconfined(project: Project) -> Iterator[Finding]:
             continue
         wording = policy.declaration.wording
         checks = wording.get("checks", "its checks")
-        container = (
-            ()
-            if start.is_in_ci
-            else tuple(Label(each.span, f"safe only inside this {each.kind}") for each in isolated[:1])
-        )
-        own = (each for each in project.launchers.boundaries if _holds_the_script(each.span, span) and not each.holes)
-        container = container or tuple(Label(each.span, f"safe only inside this {each.kind}") for each in own)[:1]
+        own = [each for each in sound if _holds_the_script(each.span, span)]
+        around = own if start.is_in_ci else isolated or own
+        container = tuple(Label(each.span, f"safe only inside this {each.kind}") for each in around[:1])
         if start.image:
             container += (Label(start.image.span, "safe only inside this image"),)
         yield Finding(

@@ -268,14 +268,16 @@ class VsCodePolicy(LayeredPolicy):
         missing = [prefix for prefix in restriction.prefixes if self.written.get(prefix, MISSING).value is not False]
         settings: dict[tuple[str, ...], object] = {(TERMINAL, prefix): False for prefix in missing}
         remedy = self.remedy_from(".vscode/settings.json", settings)
-        approving = [key for key, node in self.written.items() if node.value is not False]
-        # A longer entry, or a regular expression, may approve some uses.
-        is_approved = any(key.startswith((*missing, "/")) for key in approving)
-        if remedy and not is_approved and not any(self.decide(Action("run", prefix)).allowed for prefix in missing):
-            return remedy._replace(
-                is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it"
-            )
-        return remedy
+        if remedy is None or self._may_approve(missing):
+            return remedy
+        return remedy._replace(is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it")
+
+    def _may_approve(self, prefixes: list[str]) -> bool:
+        """A longer entry, or a regular expression, may approve some uses."""
+        starts = (*prefixes, "/")
+        if any(key.startswith(starts) and node.value is not False for key, node in self.written.items()):
+            return True
+        return any(self.decide(Action("run", prefix)).allowed for prefix in prefixes)
 
 
 def _by_entry(entry: Permission) -> Verdict:

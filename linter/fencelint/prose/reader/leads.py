@@ -44,11 +44,12 @@ class Leads:
         if not (between and between.kind == "paragraph" and holds(lead.clause, "VERB")) or self.of(between):
             return False
         ending = [token for sentence in self._parser.ending_of(between)[-1:] for token in sentence.tokens]
-        is_a_sentence = len(ending) > _SHORT_TITLE and holds(ending[-1:], "COLON")
+        if len(ending) <= _SHORT_TITLE or not holds(ending[-1:], "COLON"):
+            return False
         own_verbs = {verb.types for verb in lead.verbs}
-        if is_a_sentence and holds(ending[1:2], "MODAL") and any(each.types in own_verbs for each in ending):
+        if holds(ending[1:2], "MODAL") and any(each.types in own_verbs for each in ending):
             return True
-        return is_a_sentence and not holds(ending, _INTRODUCES) and not item.text.lstrip("* ").startswith("`")
+        return not holds(ending, _INTRODUCES) and not item.text.lstrip("* ").startswith("`")
 
     def _from(self, lead_in: Block | None, heading: Block | None) -> Scope | None:
         if lead_in is None:

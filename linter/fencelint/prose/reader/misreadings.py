@@ -79,10 +79,7 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
         return True
-    # "Rebase, don't merge" is about keeping a branch current.
-    is_bare_merge = (ban.form, ban.command) == ("merge", "") and not holds(scope.tokens, "PULL_REQUEST")
-    is_rebase_banned = any(holds(each.scope.tokens, "REBASE") for each in candidate.readings)
-    if is_bare_merge and holds(candidate.sentence.tokens, "REBASE") and not is_rebase_banned:
+    if (ban.form, ban.command) == ("merge", "") and _prefers_a_rebase(scope, candidate):
         return True
     # What may not be added by hand is to be added with the installer.
     if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
@@ -101,6 +98,13 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     # Much is published that is no package.
     is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)
     return is_publishing and unknown_words(candidate.sentence.tokens) > 0
+
+
+def _prefers_a_rebase(scope: Scope, candidate: Candidate) -> bool:
+    """As in "rebase, don't merge", which is about keeping a branch current."""
+    if holds(scope.tokens, "PULL_REQUEST") or not holds(candidate.sentence.tokens, "REBASE"):
+        return False
+    return not any(holds(each.scope.tokens, "REBASE") for each in candidate.readings)
 
 
 def _is_an_index_line(ban: Ban, tokens: Tokens) -> bool:

@@ -198,11 +198,12 @@ def _example(command: Scope, lead: Scope, language: Language) -> Reading | None:
     """A command under a ban is an example of it, unless it is what may not be skipped, or the way to do it right."""
     if holds(lead.verbs, "SKIP"):
         return None
-    topics = {ban.topic for ban in bans_of(lead, language)}
     reading = _read(command, language)
-    if reading and not lead.is_open and topics.isdisjoint(ban.topic for ban in reading.bans):
-        return _read(command._replace(is_sure=False), language)
-    return reading
+    if reading is None or lead.is_open:
+        return reading
+    topics = {ban.topic for ban in bans_of(lead, language)}
+    is_related = any(ban.topic in topics for ban in reading.bans)
+    return reading if is_related else _read(command._replace(is_sure=False), language)
 
 
 def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
