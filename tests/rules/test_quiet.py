@@ -323,6 +323,12 @@ def test_a_download_that_is_only_an_argument_of_a_script(words, is_run):
     assert bool(levels(files, "prose/harmful-step")) == is_run
 
 
+def test_a_note_elsewhere_does_not_hide_a_lead_in():
+    text = "Never push to main:\n\n- Do not run `git reset --hard`\n\n## More\n\nAvoid pushing directly to main.\n"
+    found = findings({"CLAUDE.md": text}, "prose")
+    assert [(each.span.line, each.level) for each in found] == [(1, "warning"), (3, "warning"), (7, "note")]
+
+
 def test_a_lead_in_is_reported_for_each_agent():
     text = "Never push to main:\n\n- Do not run `git reset --hard`\n"
     files = {"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", **settings()}

@@ -58,7 +58,7 @@ def _breaches(project: Project) -> Iterator[_Breach]:
                     breach.standings.append(standing)
             # A lead-in has the same witness for each of its agents, and is no repeat of itself.
             if not entry.rule.opens_a_list:
-                shown.update(each.witness for each in breach.standings)
+                shown.update(each.witness for each in breach.standings if _level(each) != "note")
             breach.standings.sort(
                 key=lambda each: (
                     list(_LEVELS.values()).index(_level(each)),
@@ -82,7 +82,14 @@ def breach_findings(project: Project, status: str, outcome: str) -> Iterator[Fin
 
 def _is_alike(standing: Enforcement, worst: Enforcement) -> bool:
     """A fix never takes in a ban that was read unsurely, or that no entry fits."""
-    return standing.probes.is_minor == worst.probes.is_minor and (_level(worst) == "note" or _level(standing) != "note")
+    if standing.probes.is_minor != worst.probes.is_minor:
+        return False
+    return _level(worst) == "note" or _level(standing) != "note" or all(map(_has_a_safe_remedy, (worst, standing)))
+
+
+def _has_a_safe_remedy(standing: Enforcement) -> bool:
+    remedy = standing.remedy[0] if standing.probes.plain and not standing.probes.is_minor else None
+    return remedy is not None and remedy.is_safe
 
 
 def _as_baselined(text: str) -> str:
@@ -96,8 +103,7 @@ def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:
         return advice
     standings = [each for breach in breaches for each in breach.standings if each.probes.plain]
     # A ban that was read unsurely is part of the rule, and gets no entry.
-    remedies = [each.remedy[0] for each in standings if not each.probes.is_minor]
-    if 2 * sum(bool(each and each.is_safe) for each in remedies) >= len(standings):
+    if 2 * sum(map(_has_a_safe_remedy, standings)) >= len(standings):
         return advice
     return advice._replace(
         fix=Fix(advice.fix.edits, is_safe=False), withheld="it would enforce less than half of the rule"
