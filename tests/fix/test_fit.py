@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from fencelint import Action
 from fencelint.engine.run import run
 from fencelint.fix.plan import plan_fixes
 from fencelint.prose.prescribed import prescribed_in
@@ -165,6 +166,11 @@ def entries(files):
             rule("`data/` 수정 금지"),
             "an entry that stops deleting a file also stops editing it",
         ),
+        (
+            rule("Ask before editing `data/` (except for new rows)."),
+            rule("Ask before editing `data/` (large)."),
+            BRACKETS,
+        ),
         (rule("Never use `wget`."), rule("Never use `sudo`."), "the entries would also stop harmless uses"),
         (
             rule("Never push to `fork`."),
@@ -252,6 +258,16 @@ def test_a_fix_is_safe_only_without_a_doubt(doubtful, twin, reason):
             "Never run `terraform apply/destroy`.",
             [("deny", "Bash(terraform apply *)"), ("deny", "Bash(terraform destroy *)")],
         ),
+        (
+            "Ask before `kubectl apply`, `delete` or `exec`.",
+            [("ask", "Bash(kubectl apply *)"), ("ask", "Bash(kubectl delete *)"), ("ask", "Bash(kubectl exec *)")],
+        ),
+        ("Ask before `kubectl apply`, `version`.", [("ask", "Bash(kubectl apply *)")]),
+        (
+            "Ask before `git stash`, `sudo`.",
+            [("ask", "Bash(git stash)"), ("ask", "Bash(git stash push *)"), ("ask", "Bash(sudo *)")],
+        ),
+        ("Never run git commit/push without approval.", [("ask", "Bash(git commit *)"), ("ask", "Bash(git push *)")]),
         ("Never run `rm -rf build/out`.", [("deny", "Bash(rm -rf build/out *)")]),
         ("Never use sudo; ask before `npm publish`.", [("ask", "Bash(npm publish *)")]),
     ],
@@ -318,6 +334,23 @@ def test_a_branch_before_the_condition_is_not_lost(words):
 )
 def test_a_prompt_spares_the_lease_that_the_instructions_prescribe(step, entry):
     assert entries(rule(f"Ask before force pushing.\n\n## Steps\n\n{step}"))[0] == ("ask", f"Bash(git push {entry})")
+
+
+@pytest.mark.parametrize("allow", [[], ["Bash(git push *)"]])
+def test_a_branch_that_only_starts_like_the_protected_one_stays_open(allow):
+    files = rule("Never force push to main.", **settings(allow=allow))
+    policy = workspace(files | written(files)).projects[0].policy("claude")
+
+    def is_denied(command):
+        return policy.decide(Action("run", command)).decision == "deny"
+
+    assert is_denied("git push --force origin main")
+    assert not any(is_denied(f"git push {option} origin maintenance") for option in ("--force", "-f"))
+
+
+def test_a_fix_is_not_safe_for_the_sake_of_a_lesser_ban_in_its_sentence():
+    [finding] = findings(rule("Never push to main - only merge via approved PRs."), "prose")
+    assert (finding.level, finding.fix.is_safe) == ("warning", False)
 
 
 def test_codex_gets_no_prefix_with_a_wildcard():

@@ -275,8 +275,8 @@ def test_a_condition_in_the_lead_holds_for_its_items():
 @pytest.mark.parametrize(
     ("text", "decision", "first_entry"),
     [
-        ("Never push --force to main.", "deny", "Bash(git push --force* main*)"),
-        ("Never run `git push --force origin main`.", "deny", "Bash(git push --force* main*)"),
+        ("Never push --force to main.", "deny", "Bash(git push --force* main)"),
+        ("Never run `git push --force origin main`.", "deny", "Bash(git push --force* main)"),
         ("Never run `git push origin beta`.", "deny", "Bash(git push * beta)"),
         ("Never force push (ask first).", "ask", "Bash(git push --force*)"),
         ("## Forbidden (without approval)\n\n- `git stash`", "ask", "Bash(git stash)"),

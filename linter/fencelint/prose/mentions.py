@@ -164,6 +164,13 @@ def alternatives(code: str) -> list[str]:
     return commands if BRANCHES.issuperset(choices) or (any(harms) and not harms[0]) else [code]
 
 
+def as_sibling(word: str, command: str) -> str:
+    """What `destroy` stands for in a list after `terraform apply`. A program, or a harmless word, stays as it is."""
+    sibling = f"{command.rpartition(' ')[0]} {word}"
+    named = command_in(sibling) if word in _CODE_WORDS or find_program(word) is None else None
+    return sibling if named and named.has_program and named.topic != "command" else word
+
+
 def names_secret(name: str) -> bool:
     return " " not in name and _SECRET_NAME.search(name) is not None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from fencelint.prose.mentions import alternatives, with_tool
+from fencelint.prose.mentions import alternatives, as_sibling, with_tool
 from fencelint.prose.reader.context import Context
 from fencelint.prose.reader.hints import any_is
 from fencelint.prose.reader.leads import Leads
@@ -27,6 +27,7 @@ _FORBIDS = "NEVER MUST_NOT NO FORBIDDEN AVOID ASK APPROVAL"
 _FOR_SOME_FILES = deferred(r"(?m)^(?:paths|globs|applyTo):(?:[^\w\n]|\n(?=[ -])){0,40}\w")
 _ASIDE = deferred(r"`[^`]*`|[(（]([^()（）]{1,200})[)）]")
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
+_SIBLINGS = deferred(r"`([a-z]+(?: [a-z][a-z-]{1,20}){1,2})`((?:(?:,| ?/|,? or|、) ?`[a-z][a-z-]{1,20}`){1,8})")
 
 
 class Candidate:
@@ -38,7 +39,7 @@ class Candidate:
         self.block = context.block
         self.place = context.at
         self.text = plain(context.texts[context.at])
-        self.sentence = context.parser.parse(_SUBCOMMAND.sub(self._with_tool, self.text))
+        self.sentence = context.parser.parse(_SUBCOMMAND.sub(self._with_tool, _SIBLINGS.sub(_in_full, self.text)))
         self._context = context
 
     def _with_tool(self, code: re.Match[str]) -> str:
@@ -160,6 +161,10 @@ class Candidate:
             and block.kind == "heading"
             and not holds(context.parser.start_of(context.items[0]), _FORBIDS)
         )
+
+
+def _in_full(listed: re.Match[str]) -> str:
+    return f"`{listed[1]}`" + re.sub(r"`([^`]+)`", lambda word: f"`{as_sibling(word[1], listed[1])}`", listed[2])
 
 
 @lru_cache(1)

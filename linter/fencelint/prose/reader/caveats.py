@@ -41,6 +41,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
         return f"the rule may be about `{other}`"
     if ban.topic == "protected-path" and scope.verbs and all(verb.is_a("DELETE MOVE") for verb in scope.verbs):
         return "an entry that stops deleting a file also stops editing it"
+    if ban.topic == "protected-path" and any(holds(aside[:1], "EXCEPT EXCEPTION") for aside in candidate.asides):
+        return "a remark in brackets may narrow the rule"
     if ban.topic == "protected-path" and _has_a_remark(ban, scope, candidate):
         return "the rest of the sentence may say which changes are meant"
     if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):

@@ -168,6 +168,12 @@ def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
     )
 
 
+def _is_a_list_after_git(tokens: Tokens) -> bool:
+    """As in "git commit/push", where each verb is one more subcommand."""
+    command, *others = tokens[first(tokens, "COMMAND") :]
+    return command.text.startswith("git ") and all(each.is_a("JOIN STOP COMMIT PUSH STAGE") for each in others)
+
+
 def is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     """Whether the sentence names what an entry would stop, and holds nothing that may narrow it."""
     sentence = candidate.sentence
@@ -182,7 +188,7 @@ def is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     is_absolute = scope.kind == "never" or is_everyday
     if is_absolute and ban.topic not in ALWAYS_MEANT and candidate.follows_a_condition:
         return False
-    if is_everyday and not ban.command and holds(scope.tokens, "COMMAND"):
+    if is_everyday and not ban.command and holds(scope.tokens, "COMMAND") and not _is_a_list_after_git(scope.tokens):
         return False
     if is_everyday and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
