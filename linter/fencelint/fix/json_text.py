@@ -3,12 +3,16 @@
 import json
 import re
 
+from fencelint.fix.style import Style
+from fencelint.source.deferred import deferred
 from fencelint.source.errors import ParseError
 from fencelint.source.text import Source, Span
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import Node
 
 Splice = tuple[int, int, str]
+_SHORT_LIST = deferred(r'\s+"[\w.]+": \[\s*(?:"[^"\\]*"(?:,\s*)?)*\s*\],?')
+_TAB_WIDTH = 2
 
 
 def removal(span: Span, text: str) -> Splice:
@@ -29,56 +33,90 @@ def _indent_at(span: Span) -> str:
     return line[: len(line) - len(line.lstrip())]
 
 
-def addition(source: Source, keys: tuple[str, ...], items: tuple[str, ...], newline: str) -> Splice:
+def addition(source: Source, keys: tuple[str, ...], items: tuple[str, ...], style: Style) -> Splice:
     root = parse_json(source).root
     holder = root.get(*keys)
     if not holder:
-        return setting(source, keys, json.dumps(items), newline)
+        return setting(source, keys, json.dumps(items), style)
     if not isinstance(holder.value, list):
         raise ParseError(f"`{'.'.join(keys)}` is not a list", holder.span)
     present = {node.text for node in holder.elements}
-    return _append(holder, None, [item for item in items if item not in present], _unit(root), newline)
+    new: list[object] = [item for item in items if item not in present]
+    style, span = _own_style(root, style), holder.span
+    if new and style.unit and _is_laid_out_anew(holder, style):
+        old = [node.text for node in holder.elements]
+        return _replacement(span, [*old, *new], style._replace(packs=True))
+    return _append(holder, None, new, style)
 
 
-def setting(source: Source, keys: tuple[str, ...], text: str, newline: str) -> Splice:
+def setting(source: Source, keys: tuple[str, ...], text: str, style: Style) -> Splice:
     """A new key goes last in its table."""
     root, value = parse_json(source).root, json.loads(text)
-    unit = _unit(root)
+    style = _own_style(root, style)
     if not root:
-        return len(source.text.rstrip()), len(source.text), _dumped(_nested(keys, value), unit, newline, "") + newline
+        return len(source.text.rstrip()), len(source.text), _dumped(_nested(keys, value), style, "") + style.newline
     holder, missing = root, list(keys)
     while missing and holder.get(missing[0]):
         holder = holder.get(missing.pop(0))
     if not missing:
-        return holder.span.start, holder.span.end, _dumped(value, unit, newline, _indent_at(holder.span))
+        return _replacement(holder.span, value, style)
     if not isinstance(holder.value, dict):
         raise ParseError(f"`{'.'.join(keys[: -len(missing)])}` is not a table", holder.span)
-    return _append(holder, missing[0], [_nested(missing[1:], value)], unit, newline)
+    return _append(holder, missing[0], [_nested(missing[1:], value)], style)
 
 
-def _unit(root: Node) -> str:
+def _own_style(root: Node, style: Style) -> Style:
     first = next(iter(root.entries.values()), None)
-    return _indent_at(first.place) if first else "  "
+    return style._replace(unit=_indent_at(first.place)) if first else style
+
+
+def _is_laid_out_anew(holder: Node, style: Style) -> bool:
+    """A list that has a line to itself and fits there is broken up once it no longer does."""
+    line = holder.span.source.line_span(holder.span.line).text
+    is_plain = len(line) <= style.width and _SHORT_LIST.fullmatch(line.rstrip())
+    return bool(is_plain and (holder.elements or style.packs))
 
 
 def _nested(keys: tuple[str, ...] | list[str], value: object) -> object:
     return {keys[0]: _nested(keys[1:], value)} if keys else value
 
 
-def _dumped(value: object, unit: str, newline: str, indent: str) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=unit or None).replace("\n", newline + indent)
+def _replacement(span: Span, value: object, style: Style) -> Splice:
+    before = span.source.text[span.source.line_span(span.line).start : span.start]
+    return span.start, span.end, _dumped(value, style, _indent_at(span), before)
 
 
-def _append(holder: Node, key: str | None, items: list[object], unit: str, newline: str) -> Splice:
+def _dumped(value: object, style: Style, indent: str, before: str = "") -> str:
+    """`before` is what its first line already holds."""
+    flat = json.dumps(value, ensure_ascii=False)
+    fits = len(f"{before}{flat},".expandtabs(_TAB_WIDTH)) <= style.width
+    if not (style.unit and value and isinstance(value, dict | list)):
+        return flat
+    if isinstance(value, list) and style.packs and fits:
+        return flat
+    inner = indent + style.unit
+    if isinstance(value, dict):
+        openings = ((inner + _opening(key), each) for key, each in value.items())
+    else:
+        openings = ((inner, each) for each in value)
+    lines = f",{style.newline}".join(opening + _dumped(each, style, inner, opening) for opening, each in openings)
+    return style.newline.join((flat[0], lines, indent + flat[-1]))
+
+
+def _opening(key: str | None) -> str:
+    return "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
+
+
+def _append(holder: Node, key: str | None, items: list[object], style: Style) -> Splice:
     span, children = holder.span, [*holder.entries.values(), *holder.elements]
     last = max(children, key=lambda child: child.span.end, default=None)
-    is_inline = not unit or (last is not None and last.place.line == span.line)
-    indent = _indent_at(last.place) if last and not is_inline else _indent_at(span) + unit
-    opening = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-    parts = [opening + _dumped(item, "" if is_inline else unit, newline, indent) for item in items]
-    gap = " " if is_inline else newline + indent
+    is_inline = not style.unit or (last is not None and last.place.line == span.line)
+    indent = _indent_at(last.place) if last and not is_inline else _indent_at(span) + style.unit
+    opening, own = _opening(key), style._replace(unit="") if is_inline else style
+    parts = [opening + _dumped(item, own, indent, indent + opening) for item in items]
+    gap = " " if is_inline else style.newline + indent
     if last or not parts:
         end = last.span.end if last else span.end
         return end, end, "".join(f",{gap}{part}" for part in parts)
     inner = f",{gap}".join(parts)
-    return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{newline}{_indent_at(span)}"
+    return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{style.newline}{_indent_at(span)}"

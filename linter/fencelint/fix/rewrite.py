@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from fencelint.fix import json_text, toml_text
+from fencelint.fix.style import Style, formatters_style
 from fencelint.model.edits import AddItems, AppendLines, Edit, RemoveItem, Replace, SetKey
 from fencelint.source.files import Files
 from fencelint.source.text import Source
@@ -20,7 +21,8 @@ def rewritten(files: Files, edits: Iterable[Edit]) -> dict[str, tuple[Source, st
         source = files.source(path_of(edit))
         by_path.setdefault(source.path if source else path_of(edit), []).append(edit)
     sources = {path: files.source(path) or Source(path, "") for path in by_path}
-    return {path: (source, _edited(source, by_path[path])) for path, source in sources.items()}
+    style = formatters_style(files)
+    return {path: (source, _edited(source, by_path[path], style)) for path, source in sources.items()}
 
 
 def _joined(edits: list[Edit]) -> list[Edit]:
@@ -56,9 +58,9 @@ def _without_narrower(edit: AppendLines, added: set[str]) -> AppendLines:
     return edit._replace(lines=tuple(line for line in edit.lines if not is_covered(line)))
 
 
-def _edited(source: Source, edits: list[Edit]) -> str:
+def _edited(source: Source, edits: list[Edit], style: Style) -> str:
     text, newline = source.text, "\r\n" if "\r\n" in source.text else "\n"
-    untouched = len(text)
+    style, untouched = style._replace(newline=newline), len(text)
     # From the end backwards, so that the offsets of the rest stay true.
     for placed in sorted(
         (edit for edit in edits if isinstance(edit, Replace | RemoveItem)), key=lambda edit: -edit.span.start
@@ -72,10 +74,11 @@ def _edited(source: Source, edits: list[Edit]) -> str:
             text, untouched = text[:start] + new + text[end:], placed.span.start
     for edit in _joined(edits):
         if isinstance(edit, AddItems):
-            start, end, new = json_text.addition(Source(source.path, text), edit.keys, edit.items, newline)
+            start, end, new = json_text.addition(Source(source.path, text), edit.keys, edit.items, style)
+        elif isinstance(edit, SetKey) and source.path.endswith(".toml"):
+            start, end, new = toml_text.setting(Source(source.path, text), edit.keys, edit.value, newline)
         elif isinstance(edit, SetKey):
-            syntax = toml_text if source.path.endswith(".toml") else json_text
-            start, end, new = syntax.setting(Source(source.path, text), edit.keys, edit.value, newline)
+            start, end, new = json_text.setting(Source(source.path, text), edit.keys, edit.value, style)
         elif isinstance(edit, AppendLines):
             lines = "".join(line + newline for line in edit.lines if line not in text.splitlines())
             if lines and text and not text.endswith("\n"):

@@ -1,0 +1,52 @@
+"""A fix passes the check of the project's formatter."""
+
+import json
+
+import pytest
+
+from fencelint.fix.rewrite import rewritten
+from fencelint.model.edits import AddItems
+from tests.repository import workspace
+
+LONG = tuple(f"Bash(command-{number} --with-an-option *)" for number in range(3))
+SPREAD = json.dumps({"deny": ["a", *LONG]}, indent=2) + "\n"
+
+
+def with_items(items, files):
+    return rewritten(workspace(files).files, [AddItems("s.json", ("deny",), items)])["s.json"][1]
+
+
+@pytest.mark.parametrize(
+    ("formatter", "expected"),
+    [
+        ({}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
+        ({".prettierrc": "{}"}, '{\n  "deny": ["a", "b"]\n}\n'),
+        ({".prettierrc.yaml": "tabWidth: 4"}, '{\n    "deny": ["a", "b"]\n}\n'),
+        ({"prettier.config.js": "export default { useTabs: true, tabWidth: wide }"}, '{\n\t"deny": ["a", "b"]\n}\n'),
+        ({".prettierrc": '{"printWidth": 16}'}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
+        ({"biome.json": "{}"}, '{\n\t"deny": ["a", "b"]\n}\n'),
+        ({"biome.json": '{"formatter": {"indentStyle": "space"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
+    ],
+)
+def test_a_new_file_is_laid_out_as_the_formatter_would(formatter, expected):
+    assert with_items(("a", "b"), formatter) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "items", "expected"),
+    [
+        ('{\n  "deny": ["a"]\n}\n', ("b",), '{\n  "deny": ["a", "b"]\n}\n'),
+        ('{\n  "deny": ["a"]\n}\n', LONG, SPREAD),
+        ('{\r\n  "deny": ["a"]\r\n}\r\n', LONG, SPREAD.replace("\n", "\r\n")),
+        ('{"deny": ["a"]}', LONG, json.dumps({"deny": ["a", *LONG]})),
+        (f'{{\n  "deny": {json.dumps(LONG)}\n}}', ("b",), f'{{\n  "deny": {json.dumps([*LONG, "b"])}\n}}'),
+        ('{\n  "deny": [/* why */ "a"]\n}', LONG[:2], f'{{\n  "deny": [/* why */ "a", "{LONG[0]}", "{LONG[1]}"]\n}}'),
+    ],
+)
+def test_a_list_on_one_line_is_broken_up_once_it_no_longer_fits(text, items, expected):
+    assert with_items(items, {"s.json": text}) == expected
+
+
+@pytest.mark.parametrize(("formatter", "expected"), [({}, '[\n    "a"\n  ]'), ({".prettierrc": ""}, '["a"]')])
+def test_an_empty_list_is_filled_as_a_new_one_would_be(formatter, expected):
+    assert with_items(("a",), {"s.json": '{\n  "deny": []\n}', **formatter}) == f'{{\n  "deny": {expected}\n}}'
