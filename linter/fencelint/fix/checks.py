@@ -67,6 +67,12 @@ def tried(before: Workspace, findings: list[Finding]) -> tuple[Changes, Workspac
     revives = all(not fix.is_safe for fix in fixes) and all(each.rule.startswith("config/") for each in findings)
     if not revives and (shift := _first_loosening(before, after)):
         raise Withheld(f"it {'would' if shift.is_confirmed else 'might'} loosen `{shift.action}`")
+    # The entries for a written rule were checked when they were chosen.
+    if any(each.rule == "config/dead-rule" and each.fix and each.fix.is_safe for each in findings):
+        from fencelint.fix.spared import refused_work
+
+        if refusal := refused_work(before, after):
+            raise Withheld(refusal)
     return changes, after
 
 

@@ -14,7 +14,7 @@ from fencelint.model.policy import Policy
 from fencelint.patterns.wildcards import inside
 from fencelint.prose.doubts import Doubts
 from fencelint.prose.outside import outside_controls
-from fencelint.prose.prescribed import Prescribed, prescribed_in
+from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.probes import probes_for
 from fencelint.prose.protection import speaks_of_branch_protection
 from fencelint.prose.reader.bans import Ban
@@ -62,13 +62,8 @@ class Ledger:
         self.toolchain = cache(lambda policy: Toolchain(policy, [file.source for file in project.instructions]))
         self.statements: dict[Source, list[Statement]] = {}
         self.doubts = Doubts(project, self.statements)
-        self.needs = Needs(project.required_actions, self._prescribed, self.doubts)
+        self.needs = Needs(project.required_actions, lambda: prescribed_by(project, self.statements), self.doubts)
         self._standings: dict[object, Enforcement] = {}
-
-    def _prescribed(self) -> Iterator[Prescribed]:
-        for source in self.project.agent_files:
-            if source.path.endswith(".md"):
-                yield from prescribed_in(source, self.statements.get(source, ()))
 
     def entries(self, file: Instructions, policies: list[Policy]) -> Iterator[WrittenRule]:
         def exists(name: str) -> bool:

@@ -1,6 +1,6 @@
 """The commands that a project's own instructions tell the agent to run, which a safe fix must spare."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from fencelint.source import limits
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import CODE_SPAN
+from fencelint.workspace.project import Project
 
 _WARNS = deferred(
     r"(?i)n't\b|\b(?:never|not|no|avoid|forbid\w*|prohibit\w*|ban\w*|block\w*|den[yi]\w*|danger\w*|destructive|wrong|bad"
@@ -24,6 +25,12 @@ class Prescribed(NamedTuple):
     command: str
     """A command, or an option that a rule offers in place of the banned one."""
     span: Span
+
+
+def prescribed_by(project: Project, statements: Mapping[Source, Iterable[Statement]]) -> Iterator[Prescribed]:
+    for source in project.agent_files:
+        if source.path.endswith(".md"):
+            yield from prescribed_in(source, statements.get(source, ()))
 
 
 def prescribed_in(source: Source, statements: Iterable[Statement]) -> Iterator[Prescribed]:

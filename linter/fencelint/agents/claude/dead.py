@@ -3,7 +3,7 @@
 import re
 from itertools import islice, product
 
-from fencelint.agents.claude.rules import PATH_TOOLS, PermissionRule
+from fencelint.agents.claude.rules import PATH_TOOLS, SHELL_TOOLS, PermissionRule
 from fencelint.agents.claude.settings import BEHAVIOUR
 from fencelint.agents.validation import near_miss
 from fencelint.commands.table import find_program
@@ -12,11 +12,13 @@ from fencelint.source.data import table
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 
+NO_TOOL = "it names no tool"
 _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys|mnt|Library|Volumes|System)/")
 # In `rm -rf /*:*`, the first star is meant as a character.
 _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
 # With a star right after it, this would also fit `/tmp/x` or `./x`. For a reader, dotfiles are what is meant.
 _ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
+_UNBRACKETED = deferred(r"([A-Za-z]{2,20})(?:: ?| |(?=[\[{]))[\[{\"']?([^\s()][^()]{0,500}?)[\]}\"']?")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -31,17 +33,7 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
     if text.startswith(("#", "//", "--", "==", "_")) or tool.startswith(("mcp__", "*")):
         return None
     if tool not in tools:
-        if rule.specifier and (tool in _OTHER_SHELL_NAMES or sorted(tool) == sorted("Bash")):
-            return "the tool's name is `Bash`", [f"Bash({specifier})"]
-        if meant := tool.strip() if tool.strip() in tools else near_miss(tool.strip(), tools):
-            name = meant if meant.lower() == tool.strip().lower() or len(meant) > 6 else None
-            rest = text[len(tool.strip()) :].strip()
-            return (f"the tool's name is `{name}`", [name + rest]) if name else None
-        if "(" not in text and (find_program(text.partition(" ")[0]) or (" " in text and text[0].islower())):
-            return "it names no tool", [f"Bash({text})" if text.endswith("*") else f"Bash({text} *)"]
-        if "(" not in text and re.fullmatch(r"[\w*~./-]*[./][\w*./-]*", text[:200]):
-            return "it names no tool", [f"Read({text})"]
-        return ("it names no tool", []) if tool[:1].islower() and "(" in text else None
+        return _tool_fault(rule, tools)
     if not rule.is_well_formed:
         return "Claude Code drops it as malformed", _well_formed(tool, text.partition("(")[2])
     if tool == "Bash" and specifier:
@@ -49,8 +41,35 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
     return _path_fault(rule, specifier, files) if tool in PATH_TOOLS and specifier else None
 
 
+def _tool_fault(rule: PermissionRule, tools: list[str]) -> tuple[str, list[str]] | None:
+    text, tool = rule.text.strip(), rule.tool.strip()
+    if rule.specifier and (tool in _OTHER_SHELL_NAMES or sorted(rule.tool) == sorted("Bash")):
+        return "the tool's name is `Bash`", [f"Bash({rule.specifier})"]
+    if (parts := _UNBRACKETED.fullmatch(text)) and parts[1] in (*SHELL_TOOLS, *PATH_TOOLS, "WebFetch"):
+        is_a_prefix = parts[1] == "Bash" and "*" not in parts[2] and rule.decision != "allow"
+        inner = f"{parts[2]} *" if is_a_prefix else parts[2]
+        return "what follows the tool's name needs round brackets", [f"{parts[1]}({inner})"]
+    if meant := tool if tool in tools else near_miss(tool, tools):
+        name = meant if meant.lower() == tool.lower() or len(meant) > 6 else None
+        return (f"the tool's name is `{name}`", [name + text[len(tool) :].strip()]) if name else None
+    if "(" in text:
+        return (NO_TOOL, []) if rule.tool[:1].islower() else None
+    if find_program(text.partition(" ")[0].removesuffix(":*")) or (" " in text and text[0].islower()):
+        return NO_TOOL, [f"Bash({text})" if "*" in text else f"Bash({text} *)"]
+    return (NO_TOOL, [f"Read({text})"]) if re.fullmatch(r"[\w*~./-]*[./][\w*./-]*", text[:200]) else None
+
+
+def _with_further_words(command: str) -> list[str]:
+    """A final ` *` also fits the bare command only where it is the one wildcard."""
+    if command.endswith("*"):
+        return [f"Bash({command})"]
+    return [f"Bash({command})", f"Bash({command} *)"] if "*" in command else [f"Bash({command} *)"]
+
+
 def _well_formed(tool: str, rest: str) -> list[str]:
     inner, _, after = rest.rpartition(")") if ")" in rest else (rest, "", "")
+    if tool == "Bash" and inner and after in (":*", " *"):
+        return _with_further_words(inner)
     if after.strip() == "*" and not inner.endswith("*"):
         inner += " *" if _ENDS_AT_A_ROOT.fullmatch(inner) else "*"
     if inner in ("", ":*"):
@@ -83,21 +102,21 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     if specifier.startswith("command:"):
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if specifier.endswith(" :*"):
-        return "`:*` works only with no space before it", [f"Bash({specifier[:-2].strip()} *)"]
+        return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
     if re.search(choice, specifier[:500]) or re.search(
         r"^\^|\\s[+*]|^\.\*|[a-z]\.\*-|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier
     ):
         plain = re.sub(r"\\s[+*]?", " ", specifier.strip("^$")).replace(".*", "*")
-        meant = (text if text.endswith("*") else f"{text} *" for text in _expanded(plain, choice, "|"))
-        return "rules take `*` wildcards, not regular expressions", [f"Bash({text})" for text in meant]
+        meant = [entry for text in _expanded(plain, choice, "|") for entry in _with_further_words(text)]
+        return "rules take `*` wildcards, not regular expressions", meant
     if specifier.endswith(":*") and "*" in specifier[:-2] and not _WIPES_ALL.fullmatch(specifier):
         # `:*` stands for whole further words, so that `*|sh:*` must not come to fit `*|show`.
         start = specifier[:-2]
-        patterns = [start] if start.endswith("*") else [start, f"{start} *"]
         # The colon after a host is meant to the letter, and a second star makes it so.
-        patterns = [f"{specifier}*"] if start.startswith(_COPY_TO_HOSTS) and start[-1].isalnum() else patterns
-        return "before a final `:*`, another `*` is only a character", [f"Bash({each})" for each in patterns]
+        ends_at_a_host = start.startswith(_COPY_TO_HOSTS) and start[-1].isalnum()
+        meant = [f"Bash({specifier}*)"] if ends_at_a_host else _with_further_words(start)
+        return "before a final `:*`, another `*` is only a character", meant
     if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(
         ("npm", "pnpm", "yarn", "rake", "rails")
     ):

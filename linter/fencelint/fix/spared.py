@@ -1,0 +1,31 @@
+"""What an entry that comes to life must leave to the agent."""
+
+from fencelint.engine.workspace import Workspace
+from fencelint.model.actions import Action
+from fencelint.prose.ledger import ledger_of
+from fencelint.prose.prescribed import prescribed_by
+from fencelint.prose.reader.extract import Statement
+from fencelint.source.text import Source
+from fencelint.workspace.project import Project, analysis
+
+
+def refused_work(before: Workspace, after: Workspace) -> str:
+    """The first action that is newly denied although the project needs it, as a reason."""
+    for project in after.projects:
+        former = before.project_at(project.folder)
+        for action, need in _needs(former).items():
+            for policy in project.policies:
+                if policy.decide(action).decision == "deny" != former.policy(policy.agent).decide(action).decision:
+                    return f"it would also refuse `{action.subject}`, which {need}"
+    return ""
+
+
+@analysis
+def _needs(project: Project) -> dict[Action, str]:
+    statements: dict[Source, list[Statement]] = {}
+    for entry in ledger_of(project):
+        statements.setdefault(entry.rule.span.source, []).append(entry.rule)
+    needs = dict.fromkeys(project.required_actions, "the policy allows")
+    for command, span in prescribed_by(project, statements):
+        needs.setdefault(Action("run", command), f"{span.path}:{span.line} tells the agent to run")
+    return needs

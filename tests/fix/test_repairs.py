@@ -1,0 +1,98 @@
+"""A dead entry is mended unasked only into one that works and means the same."""
+
+import pytest
+
+from fencelint.engine.run import run
+from fencelint.fix.checks import with_checked_fixes
+from tests.fix.test_fit import written
+from tests.repository import findings, settings, workspace
+
+
+@pytest.mark.parametrize(
+    ("dead", "mended"),
+    [("Bash(scp * web:*)", ["Bash(scp * web:**)"]), ("Bash(git * main:*)", ["Bash(git * main)", "Bash(git * main *)"])],
+)
+def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
+    assert written(settings(deny=[dead])) == settings(deny=mended)
+
+
+@pytest.mark.parametrize(
+    ("permissions", "reason"),
+    [
+        ({"deny": ["Write(*.md)"]}, "`Edit(*.md)` would also stop work on ordinary files"),
+        ({"deny": ["Write(~/**)"]}, "`Edit(~/**)` would also stop work on ordinary files"),
+        ({"deny": ["Glob(*)"]}, "`Read(*)` would also stop work on ordinary files"),
+        ({"deny": ["Write(a.txt)"], "ask": ["Edit(a.txt)"]}, "`Edit(a.txt)` is in one of the lists already"),
+    ],
+)
+def test_a_dead_entry_is_not_mended_into_one_that_stops_work(permissions, reason):
+    [finding] = findings(settings(**permissions), "config")
+    assert (finding.rule, finding.fix, finding.withheld) == ("config/dead-rule", None, reason)
+
+
+def test_two_dead_entries_are_not_mended_into_the_same_one():
+    assert written(settings(deny=["Write(.env)", "MultiEdit(.env)"])) == settings(
+        deny=["Edit(.env)", "MultiEdit(.env)"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("dead", "mended"),
+    [
+        ("Bash git push*", ["Bash(git push*)"]),
+        ("Bash: rm -rf", ["Bash(rm -rf *)"]),
+        ("Bash[git push]", ["Bash(git push *)"]),
+        ("Write .env", ["Edit(.env)"]),
+        ("WebFetch example.com", ["WebFetch(domain:example.com)"]),
+        ("git push:*", ["Bash(git push:*)"]),
+        ("sudo:*", ["Bash(sudo:*)"]),
+        ("cat keys/*.pem", ["Bash(cat keys/*.pem)"]),
+        ("housetool --wipe", ["Bash(housetool --wipe *)"]),
+        (".env.local", ["Read(.env.local)"]),
+        ("Grep(secrets/**)", ["Read(secrets/**)"]),
+        ("Bash(git push):*", ["Bash(git push *)"]),
+        ("Bash(git * main :*)", ["Bash(git * main)", "Bash(git * main *)"]),
+        ("Bash(git push.*--force)", ["Bash(git push*--force)", "Bash(git push*--force *)"]),
+    ],
+)
+def test_a_fault_of_syntax_is_mended(dead, mended):
+    assert written(settings(deny=[dead])) == settings(deny=mended)
+
+
+def test_a_tool_without_brackets_is_named_as_the_fault():
+    [finding] = findings(settings(allow=["Bash:npm test"]), "config")
+    assert finding.message.endswith("never matches: what follows the tool's name needs round brackets")
+    assert (finding.span.line, finding.remedy) == (4, 'write "Bash(npm test)"')
+
+
+@pytest.mark.parametrize(
+    ("dead", "reason"),
+    [
+        ("never push to main", "`never push to main` may be no command"),
+        ("find secrets", "`find secrets` may be no command"),
+        ("bash ./a", "`bash ./a` may be no command"),
+        ("dist/", "`dist/` may be no path, or one that the agent may still read"),
+        ("Grep(logs/**)", "`Read(logs/**)` would stop reading too, and not only searching"),
+        ("Read(/Users/**)", "`Read(//Users/**)` would also stop work on ordinary files"),
+        ("Write(/tmp/**)", "`Edit(//tmp/**)` would also stop work on ordinary files"),
+        ("rm -rf /*", ""),
+    ],
+)
+def test_a_guess_at_the_meaning_is_left_to_a_person(dead, reason):
+    [finding] = findings(settings(deny=[dead]), "config")
+    assert (finding.fix, finding.withheld) == (None, reason)
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"CLAUDE.md": "Then run `git stash pop`."}, "which CLAUDE.md:1 tells the agent to run"),
+        ({"fencelint.toml": '[policy]\nallow = ["run git stash pop"]'}, "which the policy allows"),
+        ({"CLAUDE.md": "Then run `git status`. Never run `git stash pop`."}, None),
+    ],
+)
+def test_an_entry_does_not_come_to_life_against_the_projects_own_work(files, reason):
+    report = with_checked_fixes(run(workspace(files | settings(deny=["Bash(git stash :*)"]))))
+    [finding] = [each for each in report.findings if each.rule == "config/dead-rule"]
+    expected = f"it would also refuse `git stash pop`, {reason}" if reason else ""
+    assert (finding.fix is None, finding.withheld) == (bool(reason), expected)
