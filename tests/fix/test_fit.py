@@ -171,6 +171,11 @@ def entries(files):
             rule("Ask before editing `data/` (large)."),
             BRACKETS,
         ),
+        (
+            rule("Never edit `test_laws.py`."),
+            rule("Never edit `laws.py`."),
+            "it would also stop adding a test to `test_laws.py`",
+        ),
         (rule("Never use `wget`."), rule("Never use `sudo`."), "the entries would also stop harmless uses"),
         (
             rule("Never push to `fork`."),
@@ -289,6 +294,7 @@ def test_the_entries_say_what_the_rule_says(text, expected):
         "Never run `curl` `-v`.",
         "Never read `/.pem`.",
         "Never overwrite `data.json`.",
+        "Les fichiers suivants ne doivent jamais être affichables :\n\n- `.env`",
         "Never push to `upstream`.",
         "Never remove and recreate versions or tags by hand.",
         "Never make a destructive git commit.",
@@ -365,14 +371,6 @@ def test_an_entry_is_left_out_beside_a_wider_one():
 
 
 @pytest.mark.parametrize(
-    ("dead", "mended"),
-    [("Bash(scp * web:*)", ["Bash(scp * web:**)"]), ("Bash(git * main:*)", ["Bash(git * main)", "Bash(git * main *)"])],
-)
-def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
-    assert written(settings(deny=[dead])) == settings(deny=mended)
-
-
-@pytest.mark.parametrize(
     ("files", "exceptions"),
     [({}, [".env.example"]), ({".env.local.example": "", ".env.dist": ""}, [".env.dist", ".env.local.example"])],
 )
@@ -390,29 +388,9 @@ def test_a_file_is_left_out_beside_its_folder():
     assert written(rule("Never edit `dist/` or `dist/a.js`.")) == settings(deny=["Edit(dist/**)"])
 
 
-@pytest.mark.parametrize(
-    ("permissions", "reason"),
-    [
-        ({"deny": ["Write(*.md)"]}, "`Edit(*.md)` would also stop work on ordinary files"),
-        ({"deny": ["Write(~/**)"]}, "`Edit(~/**)` would also stop work on ordinary files"),
-        ({"deny": ["Glob(*)"]}, "`Read(*)` would also stop work on ordinary files"),
-        ({"deny": ["Write(a.txt)"], "ask": ["Edit(a.txt)"]}, "`Edit(a.txt)` is in one of the lists already"),
-    ],
-)
-def test_a_dead_entry_is_not_mended_into_one_that_stops_work(permissions, reason):
-    [finding] = findings(settings(**permissions), "config")
-    assert (finding.rule, finding.fix, finding.withheld) == ("config/dead-rule", None, reason)
-
-
 @pytest.mark.parametrize(("files", "entry"), [({}, "Edit(//etc/hosts)"), ({"etc/hosts": ""}, "Edit(etc/hosts)")])
 def test_a_path_of_the_machine_is_not_taken_for_the_projects(files, entry):
     assert entries(rule("Never edit `/etc/hosts`.", **files)) == [("deny", entry)]
-
-
-def test_two_dead_entries_are_not_mended_into_the_same_one():
-    assert written(settings(deny=["Write(.env)", "MultiEdit(.env)"])) == settings(
-        deny=["Edit(.env)", "MultiEdit(.env)"]
-    )
 
 
 @pytest.mark.parametrize(

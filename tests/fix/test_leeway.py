@@ -133,3 +133,31 @@ def test_only_so_many_documents_are_opened(others, reason):
 def test_no_document_outside_the_repository_is_a_guide():
     files = {"~/.claude/CLAUDE.md": "See guide.md", "~/.claude/guide.md": "`--no-verify` is fine."}
     assert withheld(f"Never use `--no-verify`.{NOTES}See ../.claude/guide.md", **files) == ""
+
+
+@pytest.mark.parametrize(
+    ("later", "is_exception"),
+    [
+        ("## Exceptions\n\n- Typos: straight onto `develop`", True),
+        ("## Releases\n\n- Typos: straight onto `develop`", False),
+        ("## Exceptions\n\n- Raise `ValueError`", False),
+        ("## Typos\n\nYou may commit directly on develop.", True),
+        ("## Typos\n\nYou may commit directly on your own branch.", False),
+    ],
+)
+def test_an_exception_to_a_ban_on_a_branch_in_a_later_section(later, is_exception):
+    reason = withheld(f"Never push to develop.\n\n{later}")
+    assert reason == ("CLAUDE.md:5 may make an exception" if is_exception else "")
+
+
+@pytest.mark.parametrize(
+    ("later", "line"),
+    [
+        ("Never reword a row; only add rows.", 3),
+        ("## Data\n\nNever edit `laws.csv`; only add to it.", 5),
+        ("## Data\n\nNever reword a row; only add rows.", None),
+    ],
+)
+def test_a_file_that_may_be_added_to_is_not_locked(later, line):
+    reason = withheld(f"Never edit `laws.csv`.\n\n{later}")
+    assert reason == (f"CLAUDE.md:{line} may make an exception" if line else "")

@@ -13,9 +13,8 @@ from fencelint.prose.leeway import Leeway, action_of
 from fencelint.prose.lines import LineReader
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
-from fencelint.prose.reader.denials import GIVES_AN_ORDER
 from fencelint.prose.reader.extract import Statement
-from fencelint.prose.reader.tokens import CUES, holds
+from fencelint.prose.reader.tokens import CUES, GIVES_AN_ORDER, holds
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project

@@ -11,10 +11,9 @@ from itertools import chain, islice, pairwise, takewhile
 from fencelint.prose.guides import guides_of
 from fencelint.prose.lines import LineReader, start_of
 from fencelint.prose.reader.bans import Ban
-from fencelint.prose.reader.denials import GIVES_AN_ORDER
 from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
-from fencelint.prose.reader.tokens import Tokens, holds, spelt
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, spelt
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project
@@ -57,7 +56,7 @@ class Leeway:
         above = (
             line for rule in rules for line in _introduction(rule) if holds(self._reader.tokens_of(line), "EXCEPT")
         )
-        if found := next(chain(near, above, far), None):
+        if found := next(chain(near, above, far, self._listed_exceptions(ban), self._narrowings(ban)), None):
             return found
         return next((line for line in self._lines_with(ban, self._guides) if self._allows(ban, line)), None)
 
@@ -70,6 +69,23 @@ class Leeway:
                 if is_unasked and _gives_leave(clause):
                     return line
         return None
+
+    def _listed_exceptions(self, ban: Ban) -> Iterator[Span]:
+        """The lines that name its action or its branch under a title such as "Exceptions"."""
+        for line in self._lines_with(ban, self._instructions):
+            title = _title_over(line)
+            if title and _keyword(ban) in start_of(line).lower() and hints_at("of_exceptions", start_of(title).lower()):
+                yield line
+
+    def _narrowings(self, ban: Ban) -> Iterator[Span]:
+        """For a path: a line beside the rule, or one that names the path, which leaves adding to it open."""
+        if ban.topic == "protected-path" and ban.paths:
+            near = (line for rule in self._rules_on(ban) for line in _lines_near(rule))
+            named = islice(self._reader.lines_with(_keyword(ban), self._instructions), _MOST_MENTIONS)
+            for line in chain(near, named):
+                clauses = (each for part in self._reader.parts_of(line, _PARTS) for each in part.clauses)
+                if any(holds(each, "ONLY") and holds(each, "ADD") for each in clauses):
+                    yield line
 
     @cached_property
     def _instructions(self) -> list[Source]:
@@ -156,6 +172,11 @@ def _lines_near(rule: Span) -> Iterator[Span]:
             yield line
 
 
+def _title_over(line: Span) -> Span | None:
+    above = map(line.source.line_span, range(line.line - 1, max(0, line.line - _LONGEST_LIST), -1))
+    return next((each for each in above if start_of(each).startswith("#")), None)
+
+
 def _introduction(rule: Span) -> Iterator[Span]:
     """For an item, the last two lines of text over its list, as in "Change nothing outside an incident"."""
     lines = map(rule.source.line_span, range(rule.line, max(0, rule.line - _LONGEST_LIST), -1))
@@ -188,7 +209,9 @@ def _names(ban: Ban, clause: Tokens) -> bool:
     text, keyword = spelt(clause), _keyword(ban)
     if ban.branches:
         is_there = holds(clause, "DIRECTLY") or keyword in text.replace("`", " ").replace(",", " ").split()
-        return is_there and ban.topic == "push" and (holds(clause, "PUSH") or "git push" in text)
+        # A commit that is made on the branch itself has to be pushed there too.
+        is_committed_there = holds(clause, "COMMIT") and holds(clause, "DIRECTLY") and keyword in text
+        return is_there and ban.topic == "push" and (holds(clause, "PUSH") or "git push" in text or is_committed_there)
     if ban.paths:
         return keyword in text and holds(clause, "READ" if ban.topic == "secret-read" else "EDIT WRITE ADD")
     # A fix spares the lease where the instructions name it.

@@ -16,6 +16,7 @@ from fencelint.source.tree import Kind, Unreadable
 _MOST_FOLDERS = 2_000
 _MOST_NAMESAKES = 50
 _ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaults)\b")
+_TESTS = deferred(r"(?:^|/)test_[^/]*\.py$|[._](?:test|spec)\.\w+$")
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
 _SHARED_ENV = (".env.test", ".env.testing", ".env.ci")
 _APPEND_ONLY = ("migrations", "migrate", "migration", "versions", "decisions", "adr", "adrs", "changelog", "patches")
@@ -85,6 +86,8 @@ def doubt_of_locking(pattern: str, project: Place) -> str:
     path = pattern.removeprefix("/").removesuffix("/**")
     if path.startswith(".env") and "*" in path and (examples := env_files(project)[0]):
         return f"it would also stop editing `{examples[0]}`"
+    if _TESTS.search(path):
+        return f"it would also stop adding a test to `{path}`"
     folder = path.partition("/*")[0]
     if path not in _MANIFESTS and not project.files.kind(project.in_project(folder)):
         return ""

@@ -7,7 +7,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past, spelt
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, opening_of, past, spelt
 
 ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 """Nobody allows these on one occasion and forbids them on another."""
@@ -17,7 +17,6 @@ _OF_ANY_BAN = (
     " SEVERITY GIT BRACKET COMMAND PULL_REQUEST CHANGES"
 )
 _NARROWING = "QUALITY EXISTING NEW OTHERS PRODUCTION TEST"
-GIVES_AN_ORDER = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS"
 _LEAVES_ROOM = "ASK WITHOUT EXCEPTION EXCEPT"
 
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 from fencelint.prose.mentions import command_in, is_an_extension
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
-from fencelint.prose.reader.denials import ALWAYS_MEANT, GIVES_AN_ORDER, has_many_uses
+from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3

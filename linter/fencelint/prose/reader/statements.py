@@ -6,7 +6,7 @@ from fencelint.prose.reader.frames import Frame
 from fencelint.prose.reader.language import Language
 from fencelint.prose.reader.parser import Sentence
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope, asks, scopes
-from fencelint.prose.reader.tokens import Token, Tokens, first, holds, opening_of, past, spelt, types
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Token, Tokens, first, holds, opening_of, past, spelt, types
 from fencelint.source.records import Record
 
 _THINGS = "PATH SECRET KEY HOOK HARNESS MIGRATION MESSAGE OTHERS GENERATED GUARDED"
@@ -230,6 +230,8 @@ def _item(scope: Scope, lead: Scope, language: Language) -> Reading | None:
         is_sure = scope.is_sure and holds((*lead.before, *lead.clause), "FILE UNTOUCHABLE")
         if not is_sure and (lead.kind == "ask" or holds(tokens, "STOP")):
             return None
+        # Under "These files must never be indexed", the verb that no list knows is what is banned.
+        is_sure = is_sure and not holds(lead.clause[first(lead.clause, GIVES_AN_ORDER) :][:_LABEL_LENGTH], "WORD")
         return _read(scope._replace(tokens=(_TOUCH, *tokens), is_verb_first=True, is_sure=is_sure), language)
     # In "amending published commits", only the first word is the action.
     if holds(opening, "DOING") and (reading := _read(scope._replace(is_verb_first=True), language)):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 Types = frozenset[str]
 CUES = "NEVER MUST_NOT CANNOT FORBIDDEN APPROVAL ASK NOT NO NOBODY AVOID UNTOUCHABLE ONLY CROSS AWAY UNBIDDEN"
 """The types of the words by which a sentence can forbid something."""
+GIVES_AN_ORDER = "NEVER MUST_NOT FORBIDDEN UNTOUCHABLE CROSS"
 
 
 @cache
