@@ -1,5 +1,7 @@
 """A dead entry is mended unasked only into one that works and means the same."""
 
+import json
+
 import pytest
 
 from fencelint.engine.run import run
@@ -21,6 +23,7 @@ def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
     [
         ({"deny": ["Write(*.md)"]}, "`Edit(*.md)` would also stop work on ordinary files"),
         ({"deny": ["Write(~/**)"]}, "`Edit(~/**)` would also stop work on ordinary files"),
+        ({"ask": ["Write:**/*"]}, "`Edit(**/*)` would also stop work on ordinary files"),
         ({"deny": ["Glob(*)"]}, "`Read(*)` would also stop work on ordinary files"),
         ({"deny": ["Write(a.txt)"], "ask": ["Edit(a.txt)"]}, "`Edit(a.txt)` is in one of the lists already"),
     ],
@@ -50,6 +53,8 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
         ("housetool --wipe", ["Bash(housetool --wipe *)"]),
         (".env.local", ["Read(.env.local)"]),
         ("Grep(secrets/**)", ["Read(secrets/**)"]),
+        ("Shell(rm)", ["Bash(rm *)"]),
+        ("Bash(^git push$)", ["Bash(git push)"]),
         ("Bash(git push):*", ["Bash(git push *)"]),
         ("Bash(git * main :*)", ["Bash(git * main)", "Bash(git * main *)"]),
         ("Bash(git push.*--force)", ["Bash(git push*--force)", "Bash(git push*--force *)"]),
@@ -75,6 +80,11 @@ def test_a_tool_without_brackets_is_named_as_the_fault():
         ("Grep(logs/**)", "`Read(logs/**)` would stop reading too, and not only searching"),
         ("Read(/Users/**)", "`Read(//Users/**)` would also stop work on ordinary files"),
         ("Write(/tmp/**)", "`Edit(//tmp/**)` would also stop work on ordinary files"),
+        ("Write(*.go)", "`Edit(*.go)` would also stop work on ordinary files"),
+        ("WebFetch(http://*)", "`WebFetch(domain:*)` would stop more than those addresses"),
+        ("WebFetch(https://example.com/a)", "`WebFetch(domain:example.com)` would stop more than those addresses"),
+        ("Write(../**)", "`Edit(../**)` would not match either"),
+        ("Write(file_path:.env)", "`Edit(file_path:.env)` would not match either"),
         ("rm -rf /*", ""),
     ],
 )
@@ -88,11 +98,57 @@ def test_a_guess_at_the_meaning_is_left_to_a_person(dead, reason):
     [
         ({"CLAUDE.md": "Then run `git stash pop`."}, "which CLAUDE.md:1 tells the agent to run"),
         ({"fencelint.toml": '[policy]\nallow = ["run git stash pop"]'}, "which the policy allows"),
+        (settings(allow=["Bash(git stash pop)"], deny=["Bash(git stash :*)"]), "which `Bash(git stash pop)` allows"),
         ({"CLAUDE.md": "Then run `git status`. Never run `git stash pop`."}, None),
     ],
 )
 def test_an_entry_does_not_come_to_life_against_the_projects_own_work(files, reason):
-    report = with_checked_fixes(run(workspace(files | settings(deny=["Bash(git stash :*)"]))))
+    report = with_checked_fixes(run(workspace(settings(deny=["Bash(git stash :*)"]) | files)))
     [finding] = [each for each in report.findings if each.rule == "config/dead-rule"]
     expected = f"it would also refuse `git stash pop`, {reason}" if reason else ""
     assert (finding.fix is None, finding.withheld) == (bool(reason), expected)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "mended"),
+    [
+        ('["git push"]', '["git", "push"]'),
+        ('["git", "push", "*"]', '["git", "push"]'),
+        ('["git * --force"]', None),
+        ('["cat *.env"]', None),
+        ('["git push:*"]', None),
+        ('["mkfs*"]', None),
+        ('["git", "add", "*"]', None),
+        ('["psql -c DROP TABLE"]', None),
+        ('[\n  "git push",  # never\n]', None),
+    ],
+)
+def test_a_codex_rule_is_mended_only_if_it_is_plain_words(pattern, mended):
+    path, text = ".codex/rules/default.rules", 'prefix_rule(pattern={}, decision="forbidden")'.format
+    files = {path: text(pattern)}
+    assert [each.rule for each in findings(files, "config")] == ["config/dead-rule"]
+    assert written(files) == ({path: text(mended)} if mended else {})
+
+
+ANCHORED = 'write "$CLAUDE_PROJECT_DIR"/.claude/g.sh'
+FROM_THE_TOP = 'start the command with `cd "$CLAUDE_PROJECT_DIR" &&`, since more paths than this one are relative'
+
+
+@pytest.mark.parametrize(
+    ("handler", "first_line", "remedy"),
+    [
+        ({"command": "bash .claude/g.sh --strict 2>/dev/null"}, "", ANCHORED),
+        ({"command": ".claude/g.sh"}, 'source "$(dirname "$0")/lib.sh"', ANCHORED),
+        ({"command": ".claude/g.sh", "args": ["--strict"]}, "", "write ${CLAUDE_PROJECT_DIR}/.claude/g.sh"),
+        ({"command": "bash .claude/g.sh", "shell": "powershell"}, "", 'write "$env:CLAUDE_PROJECT_DIR/.claude/g.sh"'),
+        ({"command": "bash .claude/g.sh 2>> logs/g.log"}, "", FROM_THE_TOP),
+        ({"command": ".claude/g.sh --rules=.claude/rules.txt"}, "", FROM_THE_TOP),
+        ({"command": ".claude/g.sh"}, "source .claude/lib.sh", FROM_THE_TOP),
+    ],
+)
+def test_a_hook_is_anchored_only_where_that_makes_it_work(handler, first_line, remedy):
+    hooks = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", **handler}]}]}
+    script = f"#!/bin/bash\n{first_line}\ngrep -q 'rm -rf' && exit 2\nexit 0\n"
+    files = {".claude/settings.json": json.dumps({"hooks": hooks}), ".claude/g.sh": script}
+    [finding] = findings(files, "hook/relative-path")
+    assert (finding.remedy, finding.fix is not None) == (remedy, remedy == ANCHORED)

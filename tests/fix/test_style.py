@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fencelint.fix.rewrite import rewritten
-from fencelint.model.edits import AddItems
+from fencelint.model.edits import AddItems, SetKey
 from tests.repository import workspace
 
 LONG = tuple(f"Bash(command-{number} --with-an-option *)" for number in range(3))
@@ -24,6 +24,8 @@ def with_items(items, files):
         ({".prettierrc.yaml": "tabWidth: 4"}, '{\n    "deny": ["a", "b"]\n}\n'),
         ({"prettier.config.js": "export default { useTabs: true, tabWidth: wide }"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({".prettierrc": '{"printWidth": 16}'}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
+        ({"package.json": '{"devDependencies": {"prettier": "3"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
+        ({".prettierrc": "", ".editorconfig": "[*]\nindent_style = tab"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": "{}"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": '{"formatter": {"indentStyle": "space"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
     ],
@@ -50,3 +52,10 @@ def test_a_list_on_one_line_is_broken_up_once_it_no_longer_fits(text, items, exp
 @pytest.mark.parametrize(("formatter", "expected"), [({}, '[\n    "a"\n  ]'), ({".prettierrc": ""}, '["a"]')])
 def test_an_empty_list_is_filled_as_a_new_one_would_be(formatter, expected):
     assert with_items(("a",), {"s.json": '{\n  "deny": []\n}', **formatter}) == f'{{\n  "deny": {expected}\n}}'
+
+
+def test_new_keys_do_not_join_a_group_that_has_a_title():
+    text = '{\n  "a": 1,\n\n  // Demos\n  "b": 1\n}'
+    edits = [SetKey("s.json", (key,), "2") for key in "cd"]
+    _, changed = rewritten(workspace({"s.json": text}).files, edits)["s.json"]
+    assert changed == '{\n  "a": 1,\n\n  // Demos\n  "b": 1,\n\n  "c": 2,\n  "d": 2\n}'

@@ -107,6 +107,12 @@ def _opening(key: str | None) -> str:
     return "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
 
 
+def _ends_in_a_titled_group(table: Span) -> bool:
+    """What is added right below would seem to belong under that comment."""
+    *earlier, last = re.split(r"\n[ \t]*\r?\n", table.text)
+    return bool(earlier) and last.lstrip().startswith("//")
+
+
 def _append(holder: Node, key: str | None, items: list[object], style: Style) -> Splice:
     span, children = holder.span, [*holder.entries.values(), *holder.elements]
     last = max(children, key=lambda child: child.span.end, default=None)
@@ -117,6 +123,8 @@ def _append(holder: Node, key: str | None, items: list[object], style: Style) ->
     gap = " " if is_inline else style.newline + indent
     if last or not parts:
         end = last.span.end if last else span.end
-        return end, end, "".join(f",{gap}{part}" for part in parts)
+        added = "".join(f",{gap}{part}" for part in parts)
+        is_titled = key is not None and not is_inline and _ends_in_a_titled_group(span)
+        return end, end, added.replace(",", f",{style.newline}", 1) if is_titled else added
     inner = f",{gap}".join(parts)
     return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{style.newline}{_indent_at(span)}"

@@ -32,6 +32,8 @@ def _joined(edits: list[Edit]) -> list[Edit]:
         if isinstance(edit, AddItems):
             lists.setdefault(edit.keys, []).extend(edit.items)
     joined = {keys: AddItems(path_of(edits[0]), keys, _widest(items)) for keys, items in lists.items()}
+    settings = {edit for edit in edits if isinstance(edit, SetKey)}
+    edits = [edit for edit in edits if not (isinstance(edit, SetKey) and _has_a_wider_key(edit, settings))]
     lines = {line for edit in edits if isinstance(edit, AppendLines) for line in edit.lines}
     edits = [_without_narrower(edit, lines) if isinstance(edit, AppendLines) else edit for edit in edits]
     return list(dict.fromkeys(joined[edit.keys] if isinstance(edit, AddItems) else edit for edit in edits))
@@ -46,6 +48,13 @@ def _widest(entries: list[str]) -> tuple[str, ...]:
         return any(prefixes.get(start, entry) != entry for start in starts)
 
     return tuple(entry for entry in dict.fromkeys(entries) if not is_covered(entry))
+
+
+def _has_a_wider_key(edit: SetKey, added: set[SetKey]) -> bool:
+    """The same for a table of patterns."""
+    *table, pattern = edit.keys
+    wider = {f"{pattern[:at]} *" for at, character in enumerate(pattern) if character == " "} - {pattern}
+    return any(edit._replace(keys=(*table, each)) in added for each in wider)
 
 
 def _without_narrower(edit: AppendLines, added: set[str]) -> AppendLines:

@@ -2,6 +2,7 @@
 
 from fencelint.engine.workspace import Workspace
 from fencelint.model.actions import Action
+from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
 from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.reader.extract import Statement
@@ -26,6 +27,8 @@ def _needs(project: Project) -> dict[Action, str]:
     for entry in ledger_of(project):
         statements.setdefault(entry.rule.span.source, []).append(entry.rule)
     needs = dict.fromkeys(project.required_actions, "the policy allows")
+    for grant in (grant for policy in project.policies for grant in policy.grants if grant.pattern.strip("* ")):
+        needs.setdefault(Action("run", Glob.command(grant.pattern).sample), f"`{grant.text}` allows")
     for command, span in prescribed_by(project, statements):
         needs.setdefault(Action("run", command), f"{span.path}:{span.line} tells the agent to run")
     return needs

@@ -20,15 +20,23 @@ class Style(Record):
 
 def formatters_style(files: Files) -> Style:
     """That of Prettier or Biome. Their configuration may be a script, so it is only searched."""
-    name = next(filter(_CONFIGURATION.fullmatch, sorted(files.names_in(""))), None)
-    source = files.source(name, optional=True) if name else None
-    if source is None:
+    name = next(filter(_CONFIGURATION.fullmatch, sorted(files.names_in(""))), "")
+    own, manifest, editors = (_text(files, each) for each in (name, "package.json", ".editorconfig"))
+    if not name and '"prettier"' not in manifest:
         return Style()
+    is_biome = name.startswith("biome")
+    text = own if is_biome else f"{own if name else manifest}\n{editors}"
 
     def setting(names: str, default: str) -> str:
-        found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", source.text)
+        found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", text)
         return found[1] if found and found[1].isdecimal() == default.isdecimal() else default
 
-    has_tabs = setting("useTabs|indentStyle", "tab" if source.path.startswith("biome") else "false") in ("true", "tab")
-    spaces = min(int(setting("tabWidth|indentWidth", "2")), 8)
-    return Style("\t" if has_tabs else " " * (spaces or 2), int(setting("printWidth|lineWidth", "80")), packs=True)
+    has_tabs = setting("useTabs|indent_?[sS]tyle", "tab" if is_biome else "false") in ("true", "tab")
+    spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8)
+    width = int(setting("printWidth|lineWidth|max_line_length", "80"))
+    return Style("\t" if has_tabs else " " * (spaces or 2), width, packs=True)
+
+
+def _text(files: Files, path: str) -> str:
+    source = files.source(path, optional=True) if path else None
+    return source.text if source else ""

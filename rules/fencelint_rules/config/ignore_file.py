@@ -6,7 +6,7 @@ from fencelint import Action, Finding, Fix, Policy, Project, Restriction, Span, 
 from fencelint.facts import sample_path
 
 _SENSITIVE = re.compile(
-    r"\.env\b|secret|credential|\.pem\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private", re.IGNORECASE
+    r"\.env\b(?!/)|secret|credential|\.pem\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private", re.IGNORECASE
 )
 _EXAMPLES = (".env.example", ".env.sample", ".env.template")
 

@@ -44,7 +44,9 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
 def _tool_fault(rule: PermissionRule, tools: list[str]) -> tuple[str, list[str]] | None:
     text, tool = rule.text.strip(), rule.tool.strip()
     if rule.specifier and (tool in _OTHER_SHELL_NAMES or sorted(rule.tool) == sorted("Bash")):
-        return "the tool's name is `Bash`", [f"Bash({rule.specifier})"]
+        # To Cursor, `Shell(rm)` stands for the program with any arguments.
+        is_a_program = tool == "Shell" and rule.specifier.isalpha()
+        return "the tool's name is `Bash`", [f"Bash({rule.specifier} *)" if is_a_program else f"Bash({rule.specifier})"]
     if (parts := _UNBRACKETED.fullmatch(text)) and parts[1] in (*SHELL_TOOLS, *PATH_TOOLS, "WebFetch"):
         is_a_prefix = parts[1] == "Bash" and "*" not in parts[2] and rule.decision != "allow"
         inner = f"{parts[2]} *" if is_a_prefix else parts[2]
@@ -108,7 +110,9 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         r"^\^|\\s[+*]|^\.\*|[a-z]\.\*-|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier
     ):
         plain = re.sub(r"\\s[+*]?", " ", specifier.strip("^$")).replace(".*", "*")
-        meant = [entry for text in _expanded(plain, choice, "|") for entry in _with_further_words(text)]
+        texts = _expanded(plain, choice, "|")
+        is_whole = specifier.endswith("$")
+        meant = [entry for text in texts for entry in ([f"Bash({text})"] if is_whole else _with_further_words(text))]
         return "rules take `*` wildcards, not regular expressions", meant
     if specifier.endswith(":*") and "*" in specifier[:-2] and not _WIPES_ALL.fullmatch(specifier):
         # `:*` stands for whole further words, so that `*|sh:*` must not come to fit `*|show`.

@@ -22,9 +22,13 @@ from fencelint.syntax.nodes import Node
 _DEEPEST_INDENT = 80
 _ORDINARY_FILES = (
     *("README.md", "package.json", "src/index.ts", "src/main.py", "docs/index.md"),
+    *("main.go", "src/main.rs", "src/App.tsx", "src/App.vue", "app/index.js", "lib/index.js", "tests/test_main.py"),
+    *("src/config.ts", "src/tokenizer.ts"),
     *("~/work/a/README.md", "/Users/a/work/README.md", "/home/a/work/README.md", "/tmp/a.txt"),
 )
 _SECRET = deferred(r"(?i)\.env|secret|credential|\.(?:pem|key|p12|pfx|ssh|aws|gnupg)\b|id_rsa")
+_PART_OF_A_SITE = deferred(r"//\*\)|\w/[\w.~-]")
+_NO_PATH = deferred(r"(?:Read|Edit)\((?:\.\./|\w{2,20}:)")
 # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
 _SHELL_STAR = deferred(r"Bash\((?:sudo )?rm -\w+ (?:\.?/|\.)\*\)")
 
@@ -62,7 +66,9 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
         return f"`{text}` may be no path, or one that the agent may still read"
     if dead.tool in ("Grep", "Glob") and dead.decision == "deny" and not _SECRET.search(text):
         return f"`{corrected[0]}` would stop reading too, and not only searching"
-    return ""
+    if corrected[0].startswith("WebFetch") and _PART_OF_A_SITE.search(text):
+        return f"`{corrected[0]}` would stop more than those addresses"
+    return next((f"`{each}` would not match either" for each in corrected if _NO_PATH.match(each)), "")
 
 
 def _is_a_command(words: list[str]) -> bool:
@@ -87,7 +93,7 @@ def _objection(corrected: list[str], taken: set[str], dead: PermissionRule, poli
 def _stops_work(text: str, dead: PermissionRule, policy: ClaudePolicy) -> bool:
     """`Write(*.md)` may be meant for new files alone, and `Glob(*)` for that one tool."""
     meant = _in_place_of(dead, text)
-    if meant.tool not in ("Read", "Edit") or dead.decision != "deny":
+    if meant.tool not in ("Read", "Edit"):
         return False
     return any(meant.paths.matches(policy.absolute(path)) for path in _ORDINARY_FILES)
 

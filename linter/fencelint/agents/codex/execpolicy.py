@@ -12,6 +12,7 @@ from fencelint.model.actions import Decision
 from fencelint.model.edits import Replace
 from fencelint.model.policy import Flaw
 from fencelint.patterns.index import PieceIndex
+from fencelint.source.deferred import deferred
 from fencelint.source.errors import ParseError, Unchecked
 from fencelint.source.records import Record
 from fencelint.source.text import Source, Span
@@ -25,6 +26,8 @@ _PARAMETERS = {
     "host_executable": ("name", "paths"),
 }
 _MAX_PREFIXES = 256
+# A star elsewhere would be cut off with all that follows it, and quoted text or SQL is one argument.
+_PLAIN_WORDS = deferred(r"(?!.* -[ce] )[\w./~=@+ -]+(?: \*)?")
 
 
 class PrefixRule(Record):
@@ -140,11 +143,14 @@ def _dead(rule: PrefixRule) -> Flaw | None:
             break
     why = "each word needs a token of its own" if spaced else "`*` is only a character here, and a prefix needs none"
     corrected = json.dumps(tokens, ensure_ascii=False)
-    is_whole = not any(word and "*" in word for word in words[:-1])
-    edits = (Replace(rule.span, corrected),) if tokens and is_whole and rule.span.text.startswith("[") else ()
-    return Flaw(
-        "dead", rule.span, f"this rule never matches: {why}", f"write {corrected}", is_guard, (), edits, not is_guard
-    )
+    flaw = Flaw("dead", rule.span, f"this rule never matches: {why}", f"write {corrected}", is_guard)
+    command = " ".join(word or "choice" for word in words)
+    if not (tokens and _PLAIN_WORDS.fullmatch(command)):
+        return flaw._replace(remedy="write each word as a token of its own; a prefix cannot hold a wildcard")
+    if command.endswith(("add *", "rm *", "-rf *")) and len(tokens) > 1:
+        return flaw._replace(withheld="the `*` may be meant as the shell's")
+    is_editable = rule.span.text.startswith("[") and "#" not in rule.span.text
+    return flaw._replace(edits=(Replace(rule.span, corrected),) if is_editable else (), loosens=not is_guard)
 
 
 class ExecPolicy:

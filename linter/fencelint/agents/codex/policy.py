@@ -286,12 +286,17 @@ class CodexPolicy(Policy):
         prefix = pattern.removesuffix(" *")
         return None if "*" in prefix else json.dumps(prefix.split())
 
+    def _rules_file(self) -> str:
+        """A team that keeps its rules in one file of its own name wants new ones there."""
+        present = list(self.files.walk(self.in_project(".codex/rules"), ".rules", deep=False))
+        return present[0] if len(present) == 1 else self.in_project(".codex/rules/default.rules")
+
     def remedy(self, restriction: Restriction) -> Remedy | None:
         rules, settings = missing_rules(restriction, self.exec_policy), profile_keys(self.sandbox, restriction)
         other_keys = tool_keys(self.servers, restriction) | host_keys(self.network, restriction)
         steps = []
         if rules:
-            steps.append(rule_edits(rules, self.in_project(".codex/rules/default.rules")))
+            steps.append(rule_edits(rules, self._rules_file()))
         if keys := settings | other_keys:
             steps.append(key_edits(keys, self.in_project(".codex/config.toml")))
         if not steps:
