@@ -176,6 +176,27 @@ def entries(files):
             rule("Never edit `laws.py`."),
             "it would also stop adding a test to `test_laws.py`",
         ),
+        (
+            rule("Ne jamais committer sans validation agents."),
+            rule("Ne jamais committer sans validation."),
+            "the approval that the rule asks for may not be the user's",
+        ),
+        (
+            rule("At least 2 approvals required before merge."),
+            rule("Approval required before merge."),
+            "the rule may ask for a check, and not for approval",
+        ),
+        (rule("PR 생성한 후 승인 없이 merge 금지"), rule("사용자 승인 없이 merge 금지"), SOME),
+        (
+            rule("## Forbidden\n\nNegotiable:\n\n- Force push"),
+            rule("## Forbidden\n\nGit:\n\n- Force push"),
+            ROOM,
+        ),
+        (
+            rule("Ask before pushing.", **{".claude/settings.json": '{"deny": ["Bash(git push *)"]}'}),
+            rule("Ask before pushing.", **{".claude/settings.json": "{}"}),
+            "the entries at .claude/settings.json:1 are in the wrong place, and may say the same",
+        ),
         (rule("Never use `wget`."), rule("Never use `sudo`."), "the entries would also stop harmless uses"),
         (
             rule("Never push to `fork`."),
@@ -382,6 +403,25 @@ def test_env_files_get_few_entries_and_their_examples_stay_open(files, exception
 def test_a_committed_env_file_for_tests_stays_open():
     text = written(rule("Never read `.env`.", **{".env.test": ""}))[".claude/settings.json"]
     assert ('"Read(.env)"' in text, '"Read(.env.*)"' in text) == (True, False)
+
+
+def test_a_key_is_left_out_beside_a_wider_one():
+    files = {"AGENTS.md": "- Ask before pushing to main.\n- Ask before pushing.", "opencode.json": "{}"}
+    assert json.loads(written(files)["opencode.json"]) == {"permission": {"bash": {"git push *": "ask"}}}
+
+
+@pytest.mark.parametrize(("names", "chosen"), [(["team"], "team"), (["a", "b"], "default")])
+def test_new_codex_rules_join_the_only_file_of_rules(names, chosen):
+    files = {"AGENTS.md": "Never force push."} | {f".codex/rules/{name}.rules": "" for name in names}
+    assert list(written(files)) == [f".codex/rules/{chosen}.rules"]
+
+
+def test_what_is_already_staged_is_no_ban_on_staging():
+    assert not written(rule("Ask the user for confirmation - show staged files, wait for approval."))
+
+
+def test_a_virtual_environment_in_an_ignore_file_is_no_secret():
+    assert [each.level for each in findings({".claudeignore": ".env/\n", **settings()}, "config")] == ["note"]
 
 
 def test_a_file_is_left_out_beside_its_folder():

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain, islice
 
+from fencelint.exposures.sessions import project_flaws
 from fencelint.launchers.find import launchers_of
 from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
@@ -52,6 +53,8 @@ class Doubts:
             (path for path in self._generated if path.split("/")[0] in policy.declaration.folders), ""
         ):
             return f"{generated} is generated, and the settings beside it may be too"
+        if span := next(filter(None, map(self._misplaced.get, policy.declaration.folders)), None):
+            return f"the entries at {span.path}:{span.line} are in the wrong place, and may say the same"
         if decision == "deny" and (span := self._left_to_approval(ban)):
             return f"{span.path}:{span.line} allows it with approval"
         if decision == "deny" and (span := self._leeway.exception_to(ban)):
@@ -73,6 +76,13 @@ class Doubts:
         return [
             posixpath.relpath(each.path, self._project.folder or ".") for each in sources if _GENERATED.match(each.text)
         ]
+
+    @cached_property
+    def _misplaced(self) -> dict[str, Span]:
+        """By the folder of an agent's settings, a list of guards that it does not look at."""
+        ignored = (flaw.span for flaw in project_flaws(self._project) if flaw.kind == "ignored")
+        lists = (span for span in ignored if span.text in ('"deny"', '"ask"'))
+        return {posixpath.basename(posixpath.dirname(span.path)): span for span in lists}
 
     @cached_property
     def _agents_in_ci(self) -> set[str]:

@@ -14,7 +14,7 @@ from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import Sieve, is_enough
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
-from fencelint.prose.reader.tokens import Tokens, holds, opening_of
+from fencelint.prose.reader.tokens import CUES, Tokens, holds, opening_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
@@ -53,6 +53,12 @@ class Candidate:
         """The ends of its lead-in and its heading."""
         texts = (each.text[-NEARBY_CHARACTERS:] for each in (self.block.lead_in, self.block.heading) if each)
         return tuple(token for text in texts for token in self._context.parser.parse(plain(text)).tokens)
+
+    @property
+    def label(self) -> Tokens:
+        """A lead-in between it and the title that makes it a rule."""
+        tokens = self._context.parser.start_of(self.block.lead_in) if self.lead else ()
+        return () if holds(tokens, f"{CUES} TITLE") else tokens
 
     @cached_property
     def readings(self) -> list[Reading]:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, doubt_of_denying
+from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past, unknown_words
 
@@ -17,6 +18,8 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return caveat
     if is_absolute and not holds(scope.clause, "WITHOUT UNASKED"):
         return doubt_of_denying(ban, scope, candidate)
+    if is_everyday(ban) and (doubt := _doubt_of_asking_daily(scope, candidate)):
+        return doubt
     # In many languages, one word is for asking someone and for checking something.
     is_a_check = not holds((*scope.clause, *candidate.titles), "HUMAN APPROVAL UNASKED UNBIDDEN")
     # As in "without confirming that CI passes".
@@ -24,6 +27,23 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     is_a_check = is_a_check or holds(opening_of(confirmed, "FILLER WHICH"), "QUALITY")
     if is_a_check and holds(scope.clause, "QUALITY TEST BRANCH_WORD WHICH") and not holds(scope.tokens, "DELETE"):
         return "the rule may ask for a check, and not for approval"
+    return ""
+
+
+def _doubt_of_asking_daily(scope: Scope, candidate: Candidate) -> str:
+    """A prompt before each commit is a burden, so the words must show that a person is to approve just that."""
+    clause, lead = scope.clause, candidate.lead.clause if candidate.lead else ()
+    at = first(clause, "APPROVAL")
+    if not holds(clause, "HUMAN") and holds(clause[at + 1 : at + 2], "AGENT") and not holds(clause[:at], "ONLY"):
+        return "the approval that the rule asks for may not be the user's"
+    is_asked_by_lead = not holds(clause, "APPROVAL ASK UNASKED UNBIDDEN")
+    asking = lead if is_asked_by_lead else clause
+    if unknown_words(asking) and not holds(asking, "HUMAN WITHOUT UNASKED UNBIDDEN"):
+        return "the rule may ask for a check, and not for approval"
+    # In "PR을 생성한 후 승인 없이 merge 금지", only the last verb waits for approval.
+    is_between = holds(clause[:at], "COMMIT PUSH MERGE CREATE") and holds(clause[at:], "COMMIT PUSH MERGE")
+    if is_between and candidate.sentence.language.has_postpositions:
+        return "the rule may mean only some of what an entry would stop"
     return ""
 
 

@@ -7,7 +7,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import EMPTY_WORDS, Scope
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, opening_of, past, spelt
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, opening_of, past, spelt, unknown_words
 
 ALWAYS_MEANT = ("force-push", "skip-checks", "secret-commit", "secret-read")
 """Nobody allows these on one occasion and forbids them on another."""
@@ -21,7 +21,7 @@ _LEAVES_ROOM = "ASK WITHOUT EXCEPTION EXCEPT"
 
 
 def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
-    if any(_leaves_room(tokens) for tokens in _around(candidate)):
+    if any(_leaves_room(tokens) for tokens in _around(candidate)) or unknown_words(candidate.label):
         return "the text around the rule may leave room for it"
     if ban.topic == "force-push" and not ban.branches and _speaks_of_a_branch(candidate):
         return "the rule may be about one branch only"

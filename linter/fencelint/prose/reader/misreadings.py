@@ -44,7 +44,7 @@ def is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # What the sentence names is what it means, and not the usual command for such a harm.
     if ban.is_vague and not ban.paths and holds(scope.tokens, "COMMAND NAME"):
         return False
-    if _is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
+    if is_everyday(ban) and not _is_plainly_everyday(ban, scope, candidate):
         return False
     if ban.topic == "git-discard" and ban.form != "branch" and _names_an_occasion(scope, candidate):
         return False
@@ -125,7 +125,7 @@ def _may_describe(scope: Scope, candidate: Candidate) -> bool:
     return tells and clause != opening
 
 
-def _is_everyday(ban: Ban) -> bool:
+def is_everyday(ban: Ban) -> bool:
     return f"{ban.topic}.{ban.form}" in _EVERYDAY
 
 
@@ -141,6 +141,9 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if ban.topic == "commit" and holds(scope.tokens[: first(scope.tokens, "COMMIT JOIN")], "DESTRUCTIVE"):
         return False
     if ban.topic == "commit" and _has_commits_only_as_things(scope.tokens):
+        return False
+    # In "show the staged files", nothing is to be staged.
+    if ban.form == "stage" and not ban.command and all(each.is_a("DONE") for each in scope.verbs if each.is_a("STAGE")):
         return False
     if not ban.command:
         return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
@@ -184,13 +187,13 @@ def is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         scope.tokens, "PATH COMMAND" if ban.topic == "privilege" else "PATH"
     ):
         return False
-    is_everyday = _is_everyday(ban)
-    is_absolute = scope.kind == "never" or is_everyday
+    is_daily = is_everyday(ban)
+    is_absolute = scope.kind == "never" or is_daily
     if is_absolute and ban.topic not in ALWAYS_MEANT and candidate.follows_a_condition:
         return False
-    if is_everyday and not ban.command and holds(scope.tokens, "COMMAND") and not _is_a_list_after_git(scope.tokens):
+    if is_daily and not ban.command and holds(scope.tokens, "COMMAND") and not _is_a_list_after_git(scope.tokens):
         return False
-    if is_everyday and scope.kind == "never":
+    if is_daily and scope.kind == "never":
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     return True
