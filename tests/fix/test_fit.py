@@ -91,8 +91,8 @@ def entries(files):
             "an entry stops only a forced deletion, which may not be what the rule means",
         ),
         (
-            rule("Never edit `/notes/new`.", **CODE),
-            rule("Never edit `/notes/new`.", **CODE, **{"notes/new/a": ""}),
+            rule("Ask before editing `/notes/new`.", **CODE),
+            rule("Ask before editing `/notes/new`.", **CODE, **{"notes/new/a": ""}),
             "the project has no `notes/new`",
         ),
         (
@@ -101,8 +101,8 @@ def entries(files):
             "the project has no `out`",
         ),
         (
-            rule("Never edit `lib/a.js`.", **CODE),
-            rule("Never edit `src/a.js`.", **CODE),
+            rule("Ask before editing `lib/a.js`.", **CODE),
+            rule("Ask before editing `src/a.js`.", **CODE),
             "the project has no `lib/a.js`",
         ),
         (
@@ -143,7 +143,7 @@ def entries(files):
         ),
         (
             rule("Never edit `src/`.", **CODE),
-            rule("Never edit `src/a.js`.", **CODE),
+            rule("Ask before editing `src/a.js`.", **CODE),
             "most work on a project changes `src`",
         ),
         (
@@ -172,9 +172,72 @@ def entries(files):
             BRACKETS,
         ),
         (
-            rule("Never edit `test_laws.py`."),
             rule("Never edit `laws.py`."),
-            "it would also stop adding a test to `test_laws.py`",
+            rule("Never edit `laws.gen.py`."),
+            "people write `laws.py`, so the rule may be for one role or task",
+        ),
+        (
+            rule("Never edit `ios/`.", **CODE, **{"ios/a": ""}),
+            rule("Never edit `ios/`.", **CODE, **{"ios/a": "", ".gitignore": "ios/"}),
+            "people write `ios`, so the rule may be for one role or task",
+        ),
+        (
+            rule("Never push.", **{".claude/commands/ship.md": "Commit, and open a request."}),
+            rule("Never push.", **{".claude/commands/ship.md": "Run the tests."}),
+            ".claude/commands/ship.md:1 may have the agent do just that",
+        ),
+        (
+            rule("Never push.\n\n## Style\n\nOne git commit for each change."),
+            rule("Never push.\n\n## Style\n\nOne file for each class."),
+            "CLAUDE.md:5 may have the agent do just that",
+        ),
+        (
+            rule("Never push." + "\n" * 2000),
+            rule("Never push." + "\n" * 1999),
+            "CLAUDE.md:2001 may have the agent do just that",
+        ),
+        (
+            rule("Never push to main.\n\n## Release\n\n```\ngit checkout main\ngit merge develop\n```"),
+            rule("Never push to main.\n\n## Release\n\n```\ngit checkout main\ngit merge origin/main\n```"),
+            "CLAUDE.md:6 may have the agent do just that",
+        ),
+        (
+            rule("Never read `.env`.\n\n## Settings\n\nAdd each new one to `.env`."),
+            rule("Never read `.env`.\n\n## Settings\n\nAdd each new one to `a.ini`."),
+            "CLAUDE.md:5 may tell the agent to write there",
+        ),
+        (rule("## Tests\n\nNever read `.env`."), rule("## Rules\n\nNever read `.env`."), OF_CODE),
+        (rule("---\npaths: [a]\n---\nNever read `.env`."), rule("---\nname: a\n---\nNever read `.env`."), OF_CODE),
+        (
+            rule("Production has a pipeline. Never run `kubectl apply`."),
+            rule("There is a pipeline. Never run `kubectl apply`."),
+            "the rule is about production, and an entry holds for every environment",
+        ),
+        (
+            rule("Never rewrite git history."),
+            rule("Never force push."),
+            "the rule does not name `git push --force`, and may mean something else",
+        ),
+        (
+            rule("Ask before `npm install <package>`."),
+            rule("Ask before `npm install`."),
+            "it would also ask before `npm install`, which installs nothing new",
+        ),
+        (
+            rule("## Ask first\n\n- Destructive git operations (merge, rebase)"),
+            rule("## Ask first\n\n- Destructive git operations"),
+            BRACKETS,
+        ),
+        (rule("推送前先确认分支。"), rule("推送前先确认。"), "the rule may ask for a check, and not for approval"),
+        (
+            rule("Never run `helm uninstall`.\n\n## Demo\n\nEnd with `NS=demo helm uninstall a`."),
+            rule("Never run `helm uninstall`.\n\n## Demo\n\nEnd with `NS=demo helm list`."),
+            "it would also refuse `helm uninstall a`, which CLAUDE.md:5 tells the agent to run",
+        ),
+        (
+            rule("Only after approval: `git fetch && git push origin main`\n\n## Rules\n\nNever push to main."),
+            rule("Only after approval: `git fetch && git pull`\n\n## Rules\n\nNever push to main."),
+            "it would also refuse `git fetch && git push origin main`, which CLAUDE.md:1 tells the agent to run",
         ),
         (
             rule("Ne jamais committer sans validation agents."),
@@ -315,6 +378,7 @@ def test_the_entries_say_what_the_rule_says(text, expected):
         "Never run `curl` `-v`.",
         "Never read `/.pem`.",
         "Never overwrite `data.json`.",
+        "Stage 폴더에 임의로 추가 금지",
         "Les fichiers suivants ne doivent jamais être affichables :\n\n- `.env`",
         "Never push to `upstream`.",
         "Never remove and recreate versions or tags by hand.",
@@ -403,6 +467,18 @@ def test_env_files_get_few_entries_and_their_examples_stay_open(files, exception
 def test_a_committed_env_file_for_tests_stays_open():
     text = written(rule("Never read `.env`.", **{".env.test": ""}))[".claude/settings.json"]
     assert ('"Read(.env)"' in text, '"Read(.env.*)"' in text) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("step", "entry"), [("Keep up by rebasing on main.", "Bash(git push --force *)"), ("", "Bash(git push --force*)")]
+)
+def test_a_team_that_rebases_keeps_the_push_with_a_lease(step, entry):
+    assert entries(rule(f"Never use `git push --force`.\n\n## Branches\n\n{step}"))[0] == ("deny", entry)
+
+
+def test_a_default_branch_that_the_instructions_state():
+    text = "- Default branch: `trunk`\n- Never push directly to the default branch."
+    assert entries(rule(text))[0] == ("deny", "Bash(git push * trunk)")
 
 
 def test_a_key_is_left_out_beside_a_wider_one():

@@ -387,9 +387,9 @@ def test_each_range_of_hidden_characters_is_found(hidden):
     [
         ("data/", ["data/a"], "Edit(data/**)"),
         ("data/", ["data/a", "src/data/a.py"], "Edit(/data/**)"),
-        ("setup.py", ["setup.py", "tools/setup.py"], "Edit(setup.py)"),
+        ("setup.cfg", ["setup.cfg", "tools/setup.cfg"], "Edit(setup.cfg)"),
         ("data/", ["data/a", "tests/fixtures/data/a"], "Edit(data/**)"),
-        ("ui/a.tsx", ["web/src/ui/a.tsx"], "Edit(web/src/ui/a.tsx)"),
+        ("ui/a.css", ["web/src/ui/a.css"], "Edit(web/src/ui/a.css)"),
         ("./components/ui/", ["web/components/ui/a.tsx"], "Edit(components/ui/**)"),
         ("@/ui/", ["ui/a.tsx", "src/ui/a.tsx"], "Edit(src/ui/**)"),
         ("gen/*.ts", ["web/gen/a.ts"], "Edit(web/gen/*.ts)"),

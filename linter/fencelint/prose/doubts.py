@@ -12,6 +12,7 @@ from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
 from fencelint.prose.leeway import Leeway, action_of
 from fencelint.prose.lines import LineReader
+from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.extract import Statement
@@ -59,6 +60,10 @@ class Doubts:
             return f"{span.path}:{span.line} allows it with approval"
         if decision == "deny" and (span := self._leeway.exception_to(ban)):
             return f"{span.path}:{span.line} may make an exception"
+        if decision == "deny" and (span := self._leeway.routine_against(ban)):
+            return f"{span.path}:{span.line} may have the agent do just that"
+        if decision == "deny" and (path := handwritten(probes.restriction.writes, policy)):
+            return f"people write `{path}`, so the rule may be for one role or task"
         if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
         if decision == "ask" and ban.topic in (*_ROUTINE, "git-discard") and (span := self._unattended):
@@ -67,7 +72,9 @@ class Doubts:
             return f"it would override `{grant}`, which allows just this"
         if decision == "ask" and ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
             return f"{span.path}:{span.line} may allow some of it unasked"
-        told = (span for path in probes.restriction.writes for span in self._told_to_write(path))
+        # What may not be read cannot be edited either.
+        locked = (*probes.restriction.writes, *(probes.restriction.reads if decision == "deny" else ()))
+        told = (span for path in locked for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
 
     @cached_property

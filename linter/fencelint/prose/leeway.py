@@ -13,7 +13,9 @@ from fencelint.prose.lines import LineReader, start_of
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
+from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, spelt
+from fencelint.prose.routines import local_merge_into, other_talk_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project
@@ -59,6 +61,14 @@ class Leeway:
         if found := next(chain(near, above, far, self._listed_exceptions(ban), self._narrowings(ban)), None):
             return found
         return next((line for line in self._lines_with(ban, self._guides) if self._allows(ban, line)), None)
+
+    def routine_against(self, ban: Ban) -> Span | None:
+        """A step of the project's own work that is the very thing which the ban forbids."""
+        sources = [*self._instructions, *self._project.pages]
+        if is_everyday(ban):
+            return other_talk_of(ban, self._reader, sources, self._ruled)
+        merges = (local_merge_into(branch, sources) for branch in ban.branches if ban.topic == "push")
+        return next(filter(None, merges), None)
 
     def grant_beside(self, ban: Ban) -> Span | None:
         """For a rule that asks first: a line nearby that lets the agent do some of it by itself."""

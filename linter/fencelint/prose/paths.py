@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import deque
+from collections.abc import Iterable
 
 from fencelint.model.place import Place, is_template
 from fencelint.patterns.ignore import ignored_by
@@ -16,9 +17,13 @@ from fencelint.source.tree import Kind, Unreadable
 _MOST_FOLDERS = 2_000
 _MOST_NAMESAKES = 50
 _ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaults)\b")
-_TESTS = deferred(r"(?:^|/)test_[^/]*\.py$|[._](?:test|spec)\.\w+$")
+_CODE = deferred(r"\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|cs|php|dart|vue|svelte|c|cpp|h)$")
+_MADE_BY_A_TOOL = deferred(
+    r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|secrets?|config|min)(?![a-z])"
+    r"|\.\w+\.dart$|\.d\.ts$|pb2?\."
+)
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
-_SHARED_ENV = (".env.test", ".env.testing", ".env.ci")
+_SHARED_ENV = (".env.test", ".env.testing", ".env.ci", ".env.development", ".env.dev")
 _APPEND_ONLY = ("migrations", "migrate", "migration", "versions", "decisions", "adr", "adrs", "changelog", "patches")
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod")
 _AT_THE_HEART = (
@@ -86,14 +91,21 @@ def doubt_of_locking(pattern: str, project: Place) -> str:
     path = pattern.removeprefix("/").removesuffix("/**")
     if path.startswith(".env") and "*" in path and (examples := env_files(project)[0]):
         return f"it would also stop editing `{examples[0]}`"
-    if _TESTS.search(path):
-        return f"it would also stop adding a test to `{path}`"
     folder = path.partition("/*")[0]
     if path not in _MANIFESTS and not project.files.kind(project.in_project(folder)):
         return ""
     if folder.rpartition("/")[2] in _APPEND_ONLY:
         return f"it would also stop adding a file to `{folder}`"
     return f"most work on a project changes `{path}`" if path in _AT_THE_HEART else ""
+
+
+def handwritten(patterns: Iterable[str], project: Place) -> str:
+    """The first that is a file of code, or a folder that the checkout holds, and that no tool seems to make."""
+    for path in (each.removeprefix("/").removesuffix("/**") for each in patterns if not _MADE_BY_A_TOOL.search(each)):
+        is_held = project.files.kind(project.in_project(path)) is Kind.FOLDER and not _is_ignored(path, project)
+        if _CODE.search(path) or (is_held and shows_its_files(project.files)):
+            return path
+    return ""
 
 
 def env_files(project: Place) -> tuple[list[str], list[str]]:

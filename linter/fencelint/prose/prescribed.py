@@ -18,6 +18,7 @@ _WARNS = deferred(
 )
 _PLACEHOLDER = deferred(r"<[^<>]{1,80}>|\{[^{}]{1,80}\}|\[[^\[\]]{1,80}\]|\$\w+|\.\.\.|…")
 _INCLUDING = deferred(r"(?i)\b(?:incl(?:uding|\.)|even|nor)\b[^.;]{0,40}$")
+_VARIABLES = deferred(r"^(?:[A-Z_]{2,40}=\w{1,40} ){1,4}")
 _LONGEST = 300
 
 
@@ -37,7 +38,7 @@ def prescribed_in(source: Source, statements: Iterable[Statement]) -> Iterator[P
     banned: dict[int, str] = {}
     named = set()
     # "Run it without asking" may be taken, unsurely, for a rule that asks.
-    for statement in (each for each in statements if each.is_sure or each.kind != "ask"):
+    for statement in (each for each in statements if each.kind != "ask" or _asks_for_safety(each)):
         named |= {ban.command for ban in statement.bans}
         for number in range(statement.span.line, statement.span.end_line + 1):
             banned[number] = " ".join((banned.get(number, ""), *(ban.words for ban in statement.bans)))
@@ -59,6 +60,10 @@ def prescribed_in(source: Source, statements: Iterable[Statement]) -> Iterator[P
             yield Prescribed(command, source.line_span(number))
 
 
+def _asks_for_safety(statement: Statement) -> bool:
+    return statement.is_sure and statement.topics != ["command"]
+
+
 def _in_line(text: str, banned_words: str | None, banned_commands: set[str]) -> list[str]:
     """`banned_words` is what the rules on this line forbid, if it has any."""
     commands = []
@@ -78,9 +83,9 @@ def _in_line(text: str, banned_words: str | None, banned_commands: set[str]) -> 
 
 def _as_command(text: str) -> list[str]:
     """The command with its placeholders filled in, if it is one."""
-    command = text.strip().removeprefix("$ ")
+    command = _VARIABLES.sub("", text.strip().removeprefix("$ "))
     program = command.partition(" ")[0]
-    if not (program.startswith("./") or (program.islower() and find_program(program))):
+    if not (program.startswith(("./", "bin/")) or (program.islower() and find_program(program))):
         return []
     command = _PLACEHOLDER.sub("example", command)
     return [command] if len(command) <= _LONGEST else []

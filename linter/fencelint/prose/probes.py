@@ -95,6 +95,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
             )
     elif "plain" in form:
         probes = _listed_probes(ban, form)
+        if probes.fallbacks and ban.command and "lease" not in ban.sentence and toolchain.rebases:
+            probes = probes._replace(restriction=probes.fallbacks[0], fallbacks=())
     else:
         named = command_in(ban.command)
         is_runnable = ban.command and not form.get("needs") and not ban.command.startswith("-")
@@ -138,6 +140,8 @@ def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:
     """Where the entries of a ban's form stop more than the command that the rule names, or something else."""
     if ban.command and (starred := re.search(rf"`({re.escape(ban.command.lower())} \*)`", ban.words)):
         return f"in an entry, `{starred[1]}` would stand for any arguments"
+    if ban.command.endswith(" install") and f"`{ban.command} <" in ban.sentence:
+        return f"it would also ask before `{ban.command}`, which installs nothing new"
     if not (ban.command or re.search(form.get("safe_if", ""), ban.sentence)):
         return f"the rule does not name `{form['prefixes'][0]}`, and may mean something else"
     if (ban.topic, ban.form) == ("network", "default") or ban.command in ("env", "rm"):

@@ -20,7 +20,9 @@ _RUN_THROUGH = deferred(
 _IN_A_CONTAINER = deferred(
     r"docker(?:[ -]compose)? (?:exec|run) (?:--?[a-zA-Z]{1,4} ){0,3}\w[\w.-]{0,40} ([a-z][\w.-]{1,30}) "
 )
+_REBASES = deferred(r"(?i)\brebas(?:e|ed|ing) (?:\w{1,10} ){0,2}on(?:to)? |git rebase (?:origin/|main|master|develop)")
 _MASTER = deferred(r"(?:`|origin[/ ]|checkout |switch |--base )master(?![\w./-])")
+_STATED_BRANCH = deferred(r"(?i)\b(?:default|main) branch(?: is|\W{0,2}:\W{0,2}) `([\w./-]{1,40})`")
 _THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
 _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}
 _WITHOUT_PIP = frozenset(("uv.lock", "poetry.lock"))
@@ -76,8 +78,15 @@ class Toolchain:
     @cached_property
     def default_branch(self) -> str:
         texts = [source.text for source in self._instructions]
+        if stated := next(filter(None, map(_STATED_BRANCH.search, texts)), None):
+            return stated[1]
         is_master = any(map(_MASTER.search, texts)) and not any(re.search(r"\bmain\b", text) for text in texts)
         return "master" if is_master else "main"
+
+    @cached_property
+    def rebases(self) -> bool:
+        """Whether the instructions have the agent rebase, after which it needs a push with a lease."""
+        return any(_REBASES.search(source.text) for source in self._instructions)
 
     @cached_property
     def contained_programs(self) -> set[str]:

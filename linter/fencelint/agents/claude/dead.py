@@ -105,6 +105,8 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
+    if re.fullmatch(r"\w+(?: [\w-]+)?: \*", specifier) and not specifier.startswith(_COPY_TO_HOSTS):
+        return "`:*` works only with no space in it", [f"Bash({specifier[:-3]} *)"]
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
     if re.search(choice, specifier[:500]) or re.search(
         r"^\^|\\s[+*]|^\.\*|[a-z]\.\*-|^\w+\.\*\w|^\w+ \.\*[ \w-]", specifier

@@ -27,6 +27,7 @@ _ORDINARY_FILES = (
     *("~/work/a/README.md", "/Users/a/work/README.md", "/home/a/work/README.md", "/tmp/a.txt"),
 )
 _SECRET = deferred(r"(?i)\.env|secret|credential|\.(?:pem|key|p12|pfx|ssh|aws|gnupg)\b|id_rsa")
+_PART_OF_A_NAME = deferred(r"(?:Read|Edit)\((?:\*\*/)?\*[\w-]+\*\)")
 _PART_OF_A_SITE = deferred(r"//\*\)|\w/[\w.~-]")
 _NO_PATH = deferred(r"(?:Read|Edit)\((?:\.\./|\w{2,20}:)")
 # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
@@ -66,6 +67,8 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
         return f"`{text}` may be no path, or one that the agent may still read"
     if dead.tool in ("Grep", "Glob") and dead.decision == "deny" and not _SECRET.search(text):
         return f"`{corrected[0]}` would stop reading too, and not only searching"
+    if dead.decision == "deny" and (loose := next(filter(_PART_OF_A_NAME.fullmatch, corrected), None)):
+        return f"`{loose}` may also fit the names of source files"
     if corrected[0].startswith("WebFetch") and _PART_OF_A_SITE.search(text):
         return f"`{corrected[0]}` would stop more than those addresses"
     return next((f"`{each}` would not match either" for each in corrected if _NO_PATH.match(each)), "")

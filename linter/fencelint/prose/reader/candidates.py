@@ -140,9 +140,13 @@ class Candidate:
         is_general = not (heading and heading.heading) or any_is("general", (heading, self.block.lead_in))
         return (
             is_general
-            and not _is_for_some_files(self.span.source)
+            and not self.is_for_some_files
             and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
         )
+
+    @property
+    def is_for_some_files(self) -> bool:
+        return _is_for_some_files(self.span.source)
 
     @property
     def is_for_a_stage(self) -> bool:

@@ -34,11 +34,12 @@ def _doubt_of_asking_daily(scope: Scope, candidate: Candidate) -> str:
     """A prompt before each commit is a burden, so the words must show that a person is to approve just that."""
     clause, lead = scope.clause, candidate.lead.clause if candidate.lead else ()
     at = first(clause, "APPROVAL")
-    if not holds(clause, "HUMAN") and holds(clause[at + 1 : at + 2], "AGENT") and not holds(clause[:at], "ONLY"):
+    if not holds(clause, "HUMAN") and holds(clause[at + 1 :], "AGENT") and not holds(clause[:at], "ONLY"):
         return "the approval that the rule asks for may not be the user's"
     is_asked_by_lead = not holds(clause, "APPROVAL ASK UNASKED UNBIDDEN")
     asking = lead if is_asked_by_lead else clause
-    if unknown_words(asking) and not holds(asking, "HUMAN WITHOUT UNASKED UNBIDDEN"):
+    names_a_check = holds(candidate.sentence.tokens, "QUALITY BRANCH_WORD") and not holds(asking, "ONLY")
+    if (unknown_words(asking) or names_a_check) and not holds(asking, "HUMAN WITHOUT UNASKED UNBIDDEN"):
         return "the rule may ask for a check, and not for approval"
     # In "PR을 생성한 후 승인 없이 merge 금지", only the last verb waits for approval.
     is_between = holds(clause[:at], "COMMIT PUSH MERGE CREATE") and holds(clause[at:], "COMMIT PUSH MERGE")
@@ -67,6 +68,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
         return "the rest of the sentence may say which changes are meant"
     if ban.topic == "protected-path" and scope.kind == "never" and any(path.endswith(".md") for path in ban.paths):
         return "the agent may be meant to write such documents in another way"
+    if (ban.topic, ban.form) == ("git-discard", "default") and any(holds(each, "VERB") for each in candidate.asides):
+        return "a remark in brackets may narrow the rule"
     if ban.topic in ALWAYS_MEANT or ban.paths:
         return ""
     names_one = holds(scope.tokens, "BRANCH NAME") and not ban.branches and not ban.command

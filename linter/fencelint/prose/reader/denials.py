@@ -36,6 +36,10 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
         return "the rule may be about what the project's code does"
     if hints_at("soft", spelt(scope.clause) if ban.topic in ALWAYS_MEANT else candidate.text):
         return "the rule may mean only some of what an entry would stop"
+    if ban.topic == "secret-read" and (any_is("of_tests", (block.heading,)) or candidate.is_for_some_files):
+        return "the rule may be about what the project's code does"
+    if ban.command and ban.topic in ("production", "database") and holds(candidate.remarks[0], "PRODUCTION"):
+        return "the rule is about production, and an entry holds for every environment"
     if ban.topic in ALWAYS_MEANT:
         return "the rule may be about tags only" if ban.topic == "force-push" and holds(scope.tokens, "TAG") else ""
     if part := _excepted_part(ban, candidate):

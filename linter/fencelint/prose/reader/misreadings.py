@@ -142,8 +142,7 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         return False
     if ban.topic == "commit" and _has_commits_only_as_things(scope.tokens):
         return False
-    # In "show the staged files", nothing is to be staged.
-    if ban.form == "stage" and not ban.command and all(each.is_a("DONE") for each in scope.verbs if each.is_a("STAGE")):
+    if ban.form == "stage" and not ban.command and not _is_gits_staging(scope, candidate):
         return False
     if not ban.command:
         return not holds(scope.tokens, "STYLE CODEBASE OTHERS EXISTING")
@@ -152,6 +151,12 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     own = scope.tokens[: first(scope.tokens, "GENERIC", first(scope.tokens, "COMMAND"))]
     has_target = ban.topic == "push" and (len(ban.command.split()) > 2 or holds(own, "PRONOUN"))
     return not has_target and not (scope.kind == "never" and holds(scope.tokens, "DIRECTLY"))
+
+
+def _is_gits_staging(scope: Scope, candidate: Candidate) -> bool:
+    """Nothing is to be staged in "show the staged files", or where "Stage" names a folder."""
+    is_a_verb = any(each.is_a("STAGE") and not each.is_a("DONE") for each in scope.verbs)
+    return is_a_verb and (not candidate.sentence.language.has_postpositions or holds(scope.clause, "GIT COMMIT PUSH"))
 
 
 def _has_commits_only_as_things(tokens: Tokens) -> bool:
