@@ -54,6 +54,7 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
         (".env.local", ["Read(.env.local)"]),
         ("Grep(secrets/**)", ["Read(secrets/**)"]),
         ("Bash (sudo: *)", ["Bash(sudo *)"]),
+        ("Bash(rm -rf *:*)", ["Bash(rm -rf *)"]),
         ("Shell(rm)", ["Bash(rm *)"]),
         ("Bash(^git push$)", ["Bash(git push)"]),
         ("Bash(git push):*", ["Bash(git push *)"]),
