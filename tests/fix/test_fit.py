@@ -11,6 +11,7 @@ from fencelint.prose.prescribed import prescribed_in
 from tests.repository import findings, settings, workspace
 
 CODE = {"package.json": "{}", "src/a.js": ""}
+LISTING = 'prefix_rule(pattern=["ls"], decision="allow")'
 FOR_A_TASK = "the rule may be about the task that it stands with, and the command has many uses"
 ROOM = "the text around the rule may leave room for it"
 SOME = "the rule may mean only some of what an entry would stop"
@@ -174,12 +175,12 @@ def entries(files):
         (
             rule("Never edit `laws.py`."),
             rule("Never edit `laws.gen.py`."),
-            "people write `laws.py`, so the rule may be for one role or task",
+            "if people write `laws.py`, the rule may be for one role or task",
         ),
         (
             rule("Never edit `ios/`.", **CODE, **{"ios/a": ""}),
             rule("Never edit `ios/`.", **CODE, **{"ios/a": "", ".gitignore": "ios/"}),
-            "people write `ios`, so the rule may be for one role or task",
+            "if people write `ios`, the rule may be for one role or task",
         ),
         (
             rule("Never push.", **{".claude/commands/ship.md": "Commit, and open a request."}),
@@ -206,6 +207,7 @@ def entries(files):
             rule("Never read `.env`.\n\n## Settings\n\nAdd each new one to `a.ini`."),
             "CLAUDE.md:5 may tell the agent to write there",
         ),
+        (rule("## Scripts\n\nNever use `sudo`."), rule("## Rules\n\nNever use `sudo`."), OF_CODE),
         (rule("## Tests\n\nNever read `.env`."), rule("## Rules\n\nNever read `.env`."), OF_CODE),
         (rule("---\npaths: [a]\n---\nNever read `.env`."), rule("---\nname: a\n---\nNever read `.env`."), OF_CODE),
         (
@@ -351,6 +353,7 @@ def test_a_fix_is_safe_only_without_a_doubt(doubtful, twin, reason):
             "Ask before `kubectl apply`, `delete` or `exec`.",
             [("ask", "Bash(kubectl apply *)"), ("ask", "Bash(kubectl delete *)"), ("ask", "Bash(kubectl exec *)")],
         ),
+        ("Ask before `git push` or `deploy`.", [("ask", "Bash(git push *)")]),
         ("Ask before `kubectl apply`, `version`.", [("ask", "Bash(kubectl apply *)")]),
         (
             "Ask before `git stash`, `sudo`.",
@@ -476,9 +479,18 @@ def test_a_team_that_rebases_keeps_the_push_with_a_lease(step, entry):
     assert entries(rule(f"Never use `git push --force`.\n\n## Branches\n\n{step}"))[0] == ("deny", entry)
 
 
-def test_a_default_branch_that_the_instructions_state():
-    text = "- Default branch: `trunk`\n- Never push directly to the default branch."
-    assert entries(rule(text))[0] == ("deny", "Bash(git push * trunk)")
+@pytest.mark.parametrize(
+    ("line", "branch"),
+    [
+        ("Default branch: `trunk`", "trunk"),
+        ("Default branch: `origin/main`", "main"),
+        ("The default branch is `protected`.", "main"),
+        ("Upstream's default branch is `dev`.", "main"),
+    ],
+)
+def test_a_default_branch_that_the_instructions_state(line, branch):
+    text = f"- {line}\n- Never push directly to the default branch."
+    assert entries(rule(text))[0] == ("deny", f"Bash(git push * {branch})")
 
 
 def test_a_key_is_left_out_beside_a_wider_one():
@@ -486,9 +498,17 @@ def test_a_key_is_left_out_beside_a_wider_one():
     assert json.loads(written(files)["opencode.json"]) == {"permission": {"bash": {"git push *": "ask"}}}
 
 
-@pytest.mark.parametrize(("names", "chosen"), [(["team"], "team"), (["a", "b"], "default")])
-def test_new_codex_rules_join_the_only_file_of_rules(names, chosen):
-    files = {"AGENTS.md": "Never force push."} | {f".codex/rules/{name}.rules": "" for name in names}
+@pytest.mark.parametrize(
+    ("others", "chosen"),
+    [
+        ({}, "team"),
+        ({".codex/rules/more.rules": LISTING}, "default"),
+        ({".codex/rules/team.rules": f"# Generated\n{LISTING}"}, "default"),
+        ({".gitignore": "team.rules"}, "default"),
+    ],
+)
+def test_new_codex_rules_join_the_teams_only_file_of_rules(others, chosen):
+    files = {"AGENTS.md": "Never force push.", ".codex/rules/team.rules": LISTING} | others
     assert list(written(files)) == [f".codex/rules/{chosen}.rules"]
 
 

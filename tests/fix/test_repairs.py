@@ -55,6 +55,7 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
         ("Grep(secrets/**)", ["Read(secrets/**)"]),
         ("Bash (sudo: *)", ["Bash(sudo *)"]),
         ("Bash(rm -rf *:*)", ["Bash(rm -rf *)"]),
+        ("Read *.{pem,key}", ["Read(*.pem)", "Read(*.key)"]),
         ("Shell(rm)", ["Bash(rm *)"]),
         ("Bash(^git push$)", ["Bash(git push)"]),
         ("Bash(git push):*", ["Bash(git push *)"]),
@@ -86,6 +87,8 @@ def test_a_tool_without_brackets_is_named_as_the_fault():
         ("WebFetch(http://*)", "`WebFetch(domain:*)` would stop more than those addresses"),
         ("WebFetch(https://example.com/a)", "`WebFetch(domain:example.com)` would stop more than those addresses"),
         ("Write(**/*key*)", "`Edit(**/*key*)` may also fit the names of source files"),
+        ("Write to the database", "`Write to the database` may be a sentence"),
+        ("Bash: dangerous commands", "`Bash: dangerous commands` may be no command"),
         ("Write(../**)", "`Edit(../**)` would not match either"),
         ("Write(file_path:.env)", "`Edit(file_path:.env)` would not match either"),
         ("rm -rf /*", ""),
@@ -117,6 +120,8 @@ def test_an_entry_does_not_come_to_life_against_the_projects_own_work(files, rea
     [
         ('["git push"]', '["git", "push"]'),
         ('["git", "push", "*"]', '["git", "push"]'),
+        ('["npm run", "db:reset"]', '["npm", "run", "db:reset"]'),
+        ('["sudo terraform", "*"]', '["sudo", "terraform"]'),
         ('["git * --force"]', None),
         ('["cat *.env"]', None),
         ('["git push:*"]', None),
@@ -155,3 +160,14 @@ def test_a_hook_is_anchored_only_where_that_makes_it_work(handler, first_line, r
     files = {".claude/settings.json": json.dumps({"hooks": hooks}), ".claude/g.sh": script}
     [finding] = findings(files, "hook/relative-path")
     assert (finding.remedy, finding.fix is not None) == (remedy, remedy == ANCHORED)
+
+
+def test_a_colon_in_an_argument_is_no_fault():
+    assert not findings(settings(deny=["Bash(grep TODO: *)"]), "config")
+
+
+@pytest.mark.parametrize(("count", "is_mended"), [(30, True), (31, False)])
+def test_only_so_many_repairs_are_tried_one_by_one(count, is_mended):
+    files = settings(allow=["Bash(tool0 run)"], deny=[f"Bash(tool{number} :*)" for number in range(count)])
+    text = written(files).get(".claude/settings.json", "")
+    assert ("Bash(tool0 *)" in text, "Bash(tool1 *)" in text) == (False, is_mended)

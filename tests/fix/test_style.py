@@ -26,6 +26,8 @@ def with_items(items, files):
         ({".prettierrc": '{"printWidth": 16}'}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
         ({"package.json": '{"devDependencies": {"prettier": "3"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
         ({".prettierrc": "", ".editorconfig": "[*]\nindent_style = tab"}, '{\n\t"deny": ["a", "b"]\n}\n'),
+        ({".prettierrc": "", ".editorconfig": "[*]\n[Makefile]\nindent_style = tab"}, '{\n  "deny": ["a", "b"]\n}\n'),
+        ({".prettierrc": '{"overrides": [{"options": {"tabWidth": 4}}]}'}, '{\n  "deny": ["a", "b"]\n}\n'),
         ({"biome.json": "{}"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": '{"formatter": {"indentStyle": "space"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
     ],
@@ -59,3 +61,7 @@ def test_new_keys_do_not_join_a_group_that_has_a_title():
     edits = [SetKey("s.json", (key,), "2") for key in "cd"]
     _, changed = rewritten(workspace({"s.json": text}).files, edits)["s.json"]
     assert changed == '{\n  "a": 1,\n\n  // Demos\n  "b": 1,\n\n  "c": 2,\n  "d": 2\n}'
+
+
+def test_the_repository_cannot_ask_for_any_width():
+    assert with_items((*LONG, "x" * 200), {".prettierrc": "printWidth: 99999"}).count("\n") == 8

@@ -15,6 +15,7 @@ from fencelint.source.memory import MemoryTree
 from fencelint.source.text import Source
 
 _EDITABLE = (".json", ".jsonc", ".toml", ".rules", "ignore")
+_MOST_TRIED_ALONE = 30
 Changes = dict[str, tuple[Source, str]]
 """For each path, the file as it is and its new text."""
 
@@ -67,12 +68,6 @@ def tried(before: Workspace, findings: list[Finding]) -> tuple[Changes, Workspac
     revives = all(not fix.is_safe for fix in fixes) and all(each.rule.startswith("config/") for each in findings)
     if not revives and (shift := _first_loosening(before, after)):
         raise Withheld(f"it {'would' if shift.is_confirmed else 'might'} loosen `{shift.action}`")
-    # The entries for a written rule were checked when they were chosen.
-    if any(each.rule == "config/dead-rule" and each.fix and each.fix.is_safe for each in findings):
-        from fencelint.fix.spared import refused_work
-
-        if refusal := refused_work(before, after):
-            raise Withheld(refusal)
     return changes, after
 
 
@@ -89,9 +84,32 @@ def _first_loosening(before: Workspace, after: Workspace) -> Shift | None:
     return None
 
 
+def refusals(report: Report) -> dict[str, str]:
+    """By fingerprint, why a dead entry must not come to life. A written rule's entries were checked when chosen."""
+    repairs = {
+        each.fingerprint: each.fix.edits
+        for each in report.findings
+        if each.rule == "config/dead-rule" and each.fix and each.fix.is_safe
+    }
+
+    def refusal(edits: Sequence[Edit]) -> str:
+        from fencelint.fix.spared import refused_work
+
+        try:
+            return refused_work(report.workspace, applied(report.workspace, edits)[1])
+        except Withheld as reason:
+            return str(reason)
+
+    if not repairs or not (reason := refusal([edit for edits in repairs.values() for edit in edits])):
+        return {}
+    if len(repairs) > _MOST_TRIED_ALONE:
+        return dict.fromkeys(repairs, f"with the other repairs, {reason}")
+    return {fingerprint: own for fingerprint, edits in repairs.items() if (own := refusal(edits))}
+
+
 def with_checked_fixes(report: Report) -> Report:
     """The report with only the fixes that `--fix` would apply, and the reason for each of the others."""
-    reasons: dict[str, str] = {}
+    reasons = refusals(report)
 
     def sift(findings: list[Finding]) -> None:
         try:

@@ -11,6 +11,7 @@ from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import Node
 
 Splice = tuple[int, int, str]
+# With no comment and no escape in it, such a list can be written anew and lose nothing.
 _SHORT_LIST = deferred(r'\s+"[\w.]+": \[\s*(?:"[^"\\]*"(?:,\s*)?)*\s*\],?')
 _TAB_WIDTH = 2
 
@@ -123,8 +124,8 @@ def _append(holder: Node, key: str | None, items: list[object], style: Style) ->
     gap = " " if is_inline else style.newline + indent
     if last or not parts:
         end = last.span.end if last else span.end
-        added = "".join(f",{gap}{part}" for part in parts)
         is_titled = key is not None and not is_inline and _ends_in_a_titled_group(span)
-        return end, end, added.replace(",", f",{style.newline}", 1) if is_titled else added
+        blank_line = style.newline if is_titled else ""
+        return end, end, "".join(f",{blank_line}{gap}{part}" for part in parts)
     inner = f",{gap}".join(parts)
     return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{style.newline}{_indent_at(span)}"

@@ -7,6 +7,7 @@ from fencelint.source.files import Files
 from fencelint.source.records import Record
 
 _CONFIGURATION = deferred(r"\.prettierrc(?:\.\w+)?|prettier\.config\.\w+|biome\.jsonc?")
+_WIDEST = 240
 
 
 class Style(Record):
@@ -25,7 +26,10 @@ def formatters_style(files: Files) -> Style:
     if not name and '"prettier"' not in manifest:
         return Style()
     is_biome = name.startswith("biome")
-    text = own if is_biome else f"{own if name else manifest}\n{editors}"
+    # Overrides, and the later sections of an .editorconfig, are for other kinds of file.
+    text = (own if name else manifest).partition("overrides")[0]
+    if not is_biome or "useEditorconfig" in own:
+        text += editors.partition("[*]")[2].partition("[")[0]
 
     def setting(names: str, default: str) -> str:
         found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", text)
@@ -34,7 +38,7 @@ def formatters_style(files: Files) -> Style:
     has_tabs = setting("useTabs|indent_?[sS]tyle", "tab" if is_biome else "false") in ("true", "tab")
     spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8)
     width = int(setting("printWidth|lineWidth|max_line_length", "80"))
-    return Style("\t" if has_tabs else " " * (spaces or 2), width, packs=True)
+    return Style("\t" if has_tabs else " " * (spaces or 2), min(width, _WIDEST), packs=True)
 
 
 def _text(files: Files, path: str) -> str:

@@ -63,7 +63,7 @@ class Doubts:
         if decision == "deny" and (span := self._leeway.routine_against(ban)):
             return f"{span.path}:{span.line} may have the agent do just that"
         if decision == "deny" and (path := handwritten(probes.restriction.writes, policy)):
-            return f"people write `{path}`, so the rule may be for one role or task"
+            return f"if people write `{path}`, the rule may be for one role or task"
         if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
         if decision == "ask" and ban.topic in (*_ROUTINE, "git-discard") and (span := self._unattended):

@@ -167,8 +167,10 @@ def alternatives(code: str) -> list[str]:
 def as_sibling(word: str, command: str) -> str:
     """What `destroy` stands for in a list after `terraform apply`. A program, or a harmless word, stays as it is."""
     sibling = f"{command.rpartition(' ')[0]} {word}"
-    named = command_in(sibling) if word in _CODE_WORDS or find_program(word) is None else None
-    return sibling if named and named.has_program and named.topic != "command" else word
+    words, named = sibling.split(), command_in(sibling)
+    is_known = any(len(found.use.subcommand) == len(words) - 1 for found in uses_of(words, open_ended=True))
+    is_a_program = word not in _CODE_WORDS and find_program(word) is not None
+    return sibling if is_known and not is_a_program and named and named.topic != "command" else word
 
 
 def names_secret(name: str) -> bool:

@@ -18,8 +18,8 @@ _MOST_FOLDERS = 2_000
 _MOST_NAMESAKES = 50
 _ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaults)\b")
 _CODE = deferred(r"\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|cs|php|dart|vue|svelte|c|cpp|h)$")
-_MADE_BY_A_TOOL = deferred(
-    r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|secrets?|config|min)(?![a-z])"
+_NO_DAILY_WORK = deferred(
+    r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|min)(?![a-z])|\.config\.|secrets/"
     r"|\.\w+\.dart$|\.d\.ts$|pb2?\."
 )
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
@@ -100,8 +100,8 @@ def doubt_of_locking(pattern: str, project: Place) -> str:
 
 
 def handwritten(patterns: Iterable[str], project: Place) -> str:
-    """The first that is a file of code, or a folder that the checkout holds, and that no tool seems to make."""
-    for path in (each.removeprefix("/").removesuffix("/**") for each in patterns if not _MADE_BY_A_TOOL.search(each)):
+    """The first that is a file of code, or a folder that the checkout holds, and whose name shows no tool's output."""
+    for path in (each.removeprefix("/").removesuffix("/**") for each in patterns if not _NO_DAILY_WORK.search(each)):
         is_held = project.files.kind(project.in_project(path)) is Kind.FOLDER and not _is_ignored(path, project)
         if _CODE.search(path) or (is_held and shows_its_files(project.files)):
             return path

@@ -22,7 +22,9 @@ _IN_A_CONTAINER = deferred(
 )
 _REBASES = deferred(r"(?i)\brebas(?:e|ed|ing) (?:\w{1,10} ){0,2}on(?:to)? |git rebase (?:origin/|main|master|develop)")
 _MASTER = deferred(r"(?:`|origin[/ ]|checkout |switch |--base )master(?![\w./-])")
-_STATED_BRANCH = deferred(r"(?i)\b(?:default|main) branch(?: is|\W{0,2}:\W{0,2}) `([\w./-]{1,40})`")
+_STATED_BRANCH = deferred(
+    r"(?im)^\W{0,6}(?:the )?default branch(?: is|\W{0,2}:\W{0,2}) `(main|master|develop|dev|trunk)`"
+)
 _THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
 _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}
 _WITHOUT_PIP = frozenset(("uv.lock", "poetry.lock"))

@@ -12,13 +12,16 @@ from fencelint.source.data import table
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 
+NO_BRACKETS = "what follows the tool's name needs round brackets"
 NO_TOOL = "it names no tool"
 _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys|mnt|Library|Volumes|System)/")
 # In `rm -rf /*:*`, the first star is meant as a character.
 _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
 # With a star right after it, this would also fit `/tmp/x` or `./x`. For a reader, dotfiles are what is meant.
 _ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
-_UNBRACKETED = deferred(r"([A-Za-z]{2,20})(?:: ?| |(?=[\[{]))[\[{\"']?([^\s()][^()]{0,500}?)[\]}\"']?")
+_UNBRACKETED = deferred(
+    r'([A-Za-z]{2,20})(?:: ?| |(?=\[))(?:\[([^][()"]{1,500})\]|"([^"()]{1,500})"|(?!\*$)([^\s()\["][^()]{0,500}))'
+)
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -48,9 +51,9 @@ def _tool_fault(rule: PermissionRule, tools: list[str]) -> tuple[str, list[str]]
         is_a_program = tool == "Shell" and rule.specifier.isalpha()
         return "the tool's name is `Bash`", [f"Bash({rule.specifier} *)" if is_a_program else f"Bash({rule.specifier})"]
     if (parts := _UNBRACKETED.fullmatch(text)) and parts[1] in (*SHELL_TOOLS, *PATH_TOOLS, "WebFetch"):
-        is_a_prefix = parts[1] == "Bash" and "*" not in parts[2] and rule.decision != "allow"
-        inner = f"{parts[2]} *" if is_a_prefix else parts[2]
-        return "what follows the tool's name needs round brackets", [f"{parts[1]}({inner})"]
+        inner = parts[2] or parts[3] or parts[4]
+        is_a_prefix = parts[1] == "Bash" and "*" not in inner and rule.decision != "allow"
+        return NO_BRACKETS, [f"{parts[1]}({inner} *)" if is_a_prefix else f"{parts[1]}({inner})"]
     if meant := tool if tool in tools else near_miss(tool, tools):
         name = meant if meant.lower() == tool.lower() or len(meant) > 6 else None
         return (f"the tool's name is `{name}`", [name + text[len(tool) :].strip()]) if name else None
@@ -105,7 +108,7 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
-    if re.fullmatch(r"\w+(?: [\w-]+)?: \*", specifier) and not specifier.startswith(_COPY_TO_HOSTS):
+    if re.fullmatch(r"(?:git )?[a-z]+: \*", specifier):
         return "`:*` works only with no space in it", [f"Bash({specifier[:-3]} *)"]
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
     if re.search(choice, specifier[:500]) or re.search(

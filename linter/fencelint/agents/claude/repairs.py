@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from fencelint.agents.claude.dead import NO_TOOL, fault_of
+from fencelint.agents.claude.dead import NO_BRACKETS, NO_TOOL, fault_of
 from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.claude.rules import PermissionRule
 from fencelint.agents.claude.settings import BEHAVIOUR, Layer
@@ -61,15 +61,19 @@ def _alive(text: str, dead: PermissionRule, policy: ClaudePolicy) -> list[str]:
 
 def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
     text = dead.text.strip()
-    if why == NO_TOOL and corrected[0].startswith("Bash") and not _is_a_command(text.removesuffix(":*").split()):
+    tool, _, inner = corrected[0].removesuffix(")").partition("(")
+    words = inner.removesuffix(":*").removesuffix("*").split()
+    if why in (NO_TOOL, NO_BRACKETS) and tool == "Bash" and not (words and _is_a_command(words)):
         return f"`{text}` may be no command"
-    if why == NO_TOOL and corrected[0].startswith("Read") and not _SECRET.search(text):
+    if why == NO_BRACKETS and tool != "Bash" and len(words) > 1:
+        return f"`{text}` may be a sentence"
+    if why == NO_TOOL and tool == "Read" and not _SECRET.search(text):
         return f"`{text}` may be no path, or one that the agent may still read"
     if dead.tool in ("Grep", "Glob") and dead.decision == "deny" and not _SECRET.search(text):
         return f"`{corrected[0]}` would stop reading too, and not only searching"
     if dead.decision == "deny" and (loose := next(filter(_PART_OF_A_NAME.fullmatch, corrected), None)):
         return f"`{loose}` may also fit the names of source files"
-    if corrected[0].startswith("WebFetch") and _PART_OF_A_SITE.search(text):
+    if tool == "WebFetch" and _PART_OF_A_SITE.search(text):
         return f"`{corrected[0]}` would stop more than those addresses"
     return next((f"`{each}` would not match either" for each in corrected if _NO_PATH.match(each)), "")
 

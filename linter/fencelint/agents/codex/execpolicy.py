@@ -27,7 +27,7 @@ _PARAMETERS = {
 }
 _MAX_PREFIXES = 256
 # A star elsewhere would be cut off with all that follows it, and quoted text or SQL is one argument.
-_PLAIN_WORDS = deferred(r"(?!.* -[ce] )[\w./~=@+ -]+(?: \*)?")
+_PLAIN_WORDS = deferred(r"(?!.* -[ce] )[\w./~=@+: -]+(?: \*)?")
 
 
 class PrefixRule(Record):
@@ -147,7 +147,7 @@ def _dead(rule: PrefixRule) -> Flaw | None:
     command = " ".join(word or "choice" for word in words)
     if not (tokens and _PLAIN_WORDS.fullmatch(command)):
         return flaw._replace(remedy="write each word as a token of its own; a prefix cannot hold a wildcard")
-    if command.endswith(("add *", "rm *", "-rf *")) and len(tokens) > 1:
+    if command.endswith((" add *", " rm *", " -rf *")):
         return flaw._replace(withheld="the `*` may be meant as the shell's")
     is_editable = rule.span.text.startswith("[") and "#" not in rule.span.text
     return flaw._replace(edits=(Replace(rule.span, corrected),) if is_editable else (), loosens=not is_guard)

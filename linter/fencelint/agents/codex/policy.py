@@ -34,6 +34,7 @@ from fencelint.model.ladders import Ladder
 from fencelint.model.policy import Flaw, Policy, Remedy, Restriction
 from fencelint.model.switches import Switch
 from fencelint.patterns.addresses import host_of
+from fencelint.patterns.ignore import ignored_by
 from fencelint.source.files import Files
 from fencelint.source.text import NOWHERE, Span
 from fencelint.syntax.jsonc import parse_json
@@ -288,8 +289,12 @@ class CodexPolicy(Policy):
 
     def _rules_file(self) -> str:
         """A team that keeps its rules in one file of its own name wants new ones there."""
-        present = list(self.files.walk(self.in_project(".codex/rules"), ".rules", deep=False))
-        return present[0] if len(present) == 1 else self.in_project(".codex/rules/default.rules")
+        folder = self.in_project(".codex/rules/")
+        own = {rule.span.source for rule in self.exec_policy.rules if rule.span.path.startswith(folder)}
+        only = own.pop() if len(own) == 1 else None
+        if only and "generated" not in only.line_span(1).text.lower() and not ignored_by(self.files, only.path):
+            return only.path
+        return self.in_project(".codex/rules/default.rules")
 
     def remedy(self, restriction: Restriction) -> Remedy | None:
         rules, settings = missing_rules(restriction, self.exec_policy), profile_keys(self.sandbox, restriction)

@@ -77,6 +77,8 @@ def _leaves_room(tokens: Tokens) -> bool:
 def _may_be_about_code(ban: Ban, candidate: Candidate) -> bool:
     """As in "never write to `data/` directly; use `Store`"."""
     tokens = candidate.sentence.tokens
+    if ban.command and ban.topic not in ALWAYS_MEANT and any_is("of_scripts", (candidate.block.heading,)):
+        return True
     return bool(ban.paths) and holds(tokens, "DIRECTLY") and holds(tokens, "NAME CODE_WORD")
 
 
