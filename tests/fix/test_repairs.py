@@ -43,6 +43,7 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
     ("dead", "mended"),
     [
         ("Bash git push*", ["Bash(git push*)"]),
+        ("Bash git commit*", ["Bash(git commit*)"]),
         ("Bash: rm -rf", ["Bash(rm -rf *)"]),
         ("Bash[git push]", ["Bash(git push *)"]),
         ("Write .env", ["Edit(.env)"]),
@@ -77,6 +78,7 @@ def test_a_tool_without_brackets_is_named_as_the_fault():
     ("dead", "reason"),
     [
         ("never push to main", "`never push to main` may be no command"),
+        ("shell:rm -rf", "`shell:rm -rf` may be no command"),
         ("find secrets", "`find secrets` may be no command"),
         ("bash ./a", "`bash ./a` may be no command"),
         ("dist/", "`dist/` may be no path, or one that the agent may still read"),

@@ -80,7 +80,7 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
 
 def _is_a_command(words: list[str]) -> bool:
     """As `git push` is, and "find secrets" is not."""
-    if any(word.startswith("-") for word in words[1:]):
+    if words[0] == "git" or (":" not in words[0] and any(word.startswith("-") for word in words[1:])):
         return True
     is_known = find_program(words[0]) or words[0] in table(BEHAVIOUR)["read_only"]["with_any_arguments"]
     # In `bash git push`, the first word is meant as the tool.
