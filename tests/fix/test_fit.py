@@ -208,6 +208,11 @@ def entries(files):
             "CLAUDE.md:5 may tell the agent to write there",
         ),
         (rule("## Scripts\n\nNever use `sudo`."), rule("## Rules\n\nNever use `sudo`."), OF_CODE),
+        (
+            rule("## The parser (a fork)\n\nNever push to main."),
+            rule("## Branches\n\nNever push to main."),
+            "the rule may be about another repository",
+        ),
         (rule("## Tests\n\nNever read `.env`."), rule("## Rules\n\nNever read `.env`."), OF_CODE),
         (rule("---\npaths: [a]\n---\nNever read `.env`."), rule("---\nname: a\n---\nNever read `.env`."), OF_CODE),
         (
@@ -493,6 +498,10 @@ def test_a_default_branch_that_the_instructions_state(line, branch):
     assert entries(rule(text))[0] == ("deny", f"Bash(git push * {branch})")
 
 
+def test_force_as_the_last_of_several_verbs_leaves_the_plain_push_banned():
+    assert ("ask", "Bash(git push *)") in entries(rule("Never push/rebase/force without approval."))
+
+
 def test_a_key_is_left_out_beside_a_wider_one():
     files = {"AGENTS.md": "- Ask before pushing to main.\n- Ask before pushing.", "opencode.json": "{}"}
     assert json.loads(written(files)["opencode.json"]) == {"permission": {"bash": {"git push *": "ask"}}}
@@ -534,6 +543,7 @@ def test_a_path_of_the_machine_is_not_taken_for_the_projects(files, entry):
     [
         ("*.pem", ""),
         ("*.pem\n!public.pem", "the file has exceptions, which the entries would leave out"),
+        (".env.*", "it would also stop reading `.env.example`"),
         ("*token*", "`*token*` may not be meant as an entry would read it"),
         (".env # ours", "`.env # ours` may not be meant as an entry would read it"),
     ],

@@ -190,9 +190,12 @@ def test_the_advice_for_a_dead_terminal_key_drops_its_colon():
     assert [finding.remedy for finding in findings(files, "config/dead-rule")] == ['write "git push"']
 
 
-@pytest.mark.parametrize(("present", "is_safe"), [(".env.example", False), ("README.md", True)])
-def test_an_ignore_file_is_not_copied_over_an_example(present, is_safe):
-    [finding] = findings({".claudeignore": ".env.*", present: "", **settings()}, "config/ignore-file")
+@pytest.mark.parametrize(
+    ("line", "present", "is_safe"),
+    [(".env.*", ".env.sample", False), (".env.*", "web/.env.example", False), (".env.local", ".env.example", True)],
+)
+def test_an_ignore_file_is_not_copied_over_an_example(line, present, is_safe):
+    [finding] = findings({".claudeignore": line, present: "", **settings()}, "config/ignore-file")
     assert finding.fix.is_safe == is_safe
 
 

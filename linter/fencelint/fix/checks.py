@@ -13,6 +13,7 @@ from fencelint.source.errors import ParseError
 from fencelint.source.late_dataclasses import replace
 from fencelint.source.memory import MemoryTree
 from fencelint.source.text import Source
+from fencelint.workspace.upkeep import doubt_of_editing
 
 _EDITABLE = (".json", ".jsonc", ".toml", ".rules", "ignore")
 _MOST_TRIED_ALONE = 30
@@ -84,6 +85,18 @@ def _first_loosening(before: Workspace, after: Workspace) -> Shift | None:
     return None
 
 
+def with_doubts(report: Report) -> Report:
+    """No fix is safe in a file that is kept up somewhere else."""
+
+    def doubted(finding: Finding) -> Finding:
+        fix = finding.fix
+        if fix and fix.is_safe and (doubt := doubt_of_editing(report.workspace.files, fix.edits)):
+            return replace(finding, fix=fix._replace(is_safe=False), withheld=report.masker.text(doubt))
+        return finding
+
+    return replace(report, findings=list(map(doubted, report.findings)))
+
+
 def refusals(report: Report) -> dict[str, str]:
     """By fingerprint, why a dead entry must not come to life. A written rule's entries were checked when chosen."""
     repairs = {
@@ -109,6 +122,7 @@ def refusals(report: Report) -> dict[str, str]:
 
 def with_checked_fixes(report: Report) -> Report:
     """The report with only the fixes that `--fix` would apply, and the reason for each of the others."""
+    report = with_doubts(report)
     reasons = refusals(report)
 
     def sift(findings: list[Finding]) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fencelint.engine.run import Report, run
-from fencelint.fix.checks import Changes, Withheld, refusals, tried, withholding
+from fencelint.fix.checks import Changes, Withheld, refusals, tried, with_doubts, withholding
 
 _ROUNDS = 4
 
@@ -22,7 +22,7 @@ class Plan:
 
 
 def plan_fixes(report: Report, *, unsafe: bool) -> Plan:
-    plan, reasons = Plan(report), dict[str, str]()
+    plan, reasons = Plan(with_doubts(report)), dict[str, str]()
     # Removing a wide entry turns the narrower ones for the same harm from notes into warnings. Those stay.
     fixed_rules = {each.rule for each in report.findings if each.fix}
     spared = {
@@ -56,5 +56,5 @@ def _apply(plan: Plan, fingerprints: list[str], reasons: dict[str, str]) -> bool
         half = len(fingerprints) // 2
         return any([_apply(plan, fingerprints[:half], reasons), _apply(plan, fingerprints[half:], reasons)])
     plan.add(changes)
-    plan.report, plan.fixed = run(after), plan.fixed + len(findings)
+    plan.report, plan.fixed = with_doubts(run(after)), plan.fixed + len(findings)
     return True

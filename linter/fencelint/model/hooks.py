@@ -99,6 +99,8 @@ class Hook(ABC):
         self.handler = handler
         self.command = invocation.command
         self.condition = handler.get("if")
+        self.shell = "" if handler.get("args") else handler.get("shell").text or "sh"
+        """What starts its command. A list of arguments needs nothing."""
         self.span = (self.command or handler).span.first_line()
         self.is_gate = event in dialect.gate_events
         is_marked = handler.get("onFailure").text == "block" or handler.get("failClosed").value is True

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from fencelint.model.actions import STRICTNESS, Action, Decision
-from fencelint.model.edits import RemoveItem, Replace
 from fencelint.model.policy import Policy, Remedy, Restriction
-from fencelint.patterns.ignore import ignored_by
 from fencelint.patterns.sets import Glob
 from fencelint.prose.doubts import Doubts
 from fencelint.prose.prescribed import Prescribed
 from fencelint.prose.probes import Probes
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
+from fencelint.workspace.upkeep import doubt_of_editing
 
 _RESTORES = deferred(r"\binstall (?:-r|-e|--requirement|--frozen-lockfile)\b")
 
@@ -80,7 +79,8 @@ def propose(policy: Policy, probes: Probes, decision: Decision, open_: Sequence[
         missed = [action for action, verdict in verdicts if verdict.allowed or verdict.basis == "default"]
         # A prompt before such a command is what an "ask first" rule is for.
         refused = "" if probes.is_inferred or decision == "ask" else _refused_work(policy, remedy.policy, probes, needs)
-        objection = refused or _conflict(policy, remedy.policy, decision, probes, needs) or _stays_local(policy, remedy)
+        objection = refused or _conflict(policy, remedy.policy, decision, probes, needs)
+        objection = objection or doubt_of_editing(policy.files, remedy.edits)
         objection = objection or _stalled_work(policy, remedy.policy, probes, needs)
         if not objection:
             return Proposal(remedy, missed, remedy.caveat)
@@ -124,15 +124,6 @@ def _fault(before: Policy, after: Policy, restriction: Restriction, probes: Prob
 
         if shift := next(loosenings(before, after, kinds=["read"]), None):
             return f"its exception would reopen `{shift.action.subject}`"
-    return ""
-
-
-def _stays_local(policy: Policy, remedy: Remedy) -> str:
-    """A team that ignores the agent's folder keeps these settings somewhere else."""
-    for edit in remedy.edits:
-        path = "" if isinstance(edit, Replace | RemoveItem) else edit.path
-        if path and not policy.files.kind(path) and ignored_by(policy.files, path):
-            return f"it would create {path}, which git ignores"
     return ""
 
 

@@ -13,8 +13,9 @@ _EXAMPLES = (".env.example", ".env.sample", ".env.template")
 
 def _hidden_example(project: Project, before: Policy, after: Policy) -> str:
     """An ignore file only keeps such a file out of searches, while a deny also stops reading and editing it."""
-    present = (name for name in _EXAMPLES if project.exists(posixpath.join(before.folder, name)))
-    reads = (Action("read", name) for name in present)
+    present = [name for name in _EXAMPLES if project.exists(posixpath.join(before.folder, name))]
+    # With none at the top, one may still lie in a package's folder.
+    reads = (Action("read", name) for name in present or _EXAMPLES[:1])
     hidden = (each.subject for each in reads if before.decide(each).allowed and not after.decide(each).allowed)
     return next((f"it would also stop reading `{path}`" for path in hidden), "")
 

@@ -26,9 +26,9 @@ def relative_path(project: Project) -> Iterator[Finding]:
                 continue
             span, path, fix = hook.span.narrowed(use.written), use.written.removeprefix("./"), None
             scripts = {each.written for each in hook.scripts if each.is_relative}
-            if hook.handler.get("args"):
+            if not hook.shell:
                 remedy = f"write ${{{variable}}}/{path}"
-            elif hook.handler.get("shell").text == "powershell":
+            elif hook.shell == "powershell":
                 remedy = f'write "$env:{variable}/{path}"'
             elif _has_other_relative_paths(hook.command.text, scripts, hook.texts):
                 remedy = f'start the command with `cd "${variable}" &&`, since more paths than this one are relative'

@@ -47,7 +47,7 @@ def fault_of(rule: PermissionRule, files: Files) -> tuple[str, list[str]] | None
 def _tool_fault(rule: PermissionRule, tools: list[str]) -> tuple[str, list[str]] | None:
     text, tool = rule.text.strip(), rule.tool.strip()
     if rule.specifier and (tool in _OTHER_SHELL_NAMES or sorted(rule.tool) == sorted("Bash")):
-        # To Cursor, `Shell(rm)` stands for the program with any arguments.
+        # Where it comes from, `Shell(rm)` stands for the program with any arguments.
         is_a_program = tool == "Shell" and rule.specifier.isalpha()
         return "the tool's name is `Bash`", [f"Bash({rule.specifier} *)" if is_a_program else f"Bash({rule.specifier})"]
     if (parts := _UNBRACKETED.fullmatch(text)) and parts[1] in (*SHELL_TOOLS, *PATH_TOOLS, "WebFetch"):

@@ -30,6 +30,8 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     if any(_narrows(aside, ban) for aside in candidate.asides):
         return "a remark in brackets may narrow the rule"
     block = candidate.block
+    if ban.branches and any_is("of_another_repository", (block.lead_in, block.heading)):
+        return "the rule may be about another repository"
     if not ban.branches and (any_is("of_a_task", (block.lead_in, block.heading)) or any_is("of_roles", block.headings)):
         return "the rule may hold for one stage or kind of work only"
     if _may_be_about_code(ban, candidate):

@@ -132,7 +132,7 @@ class Deed(NamedTuple):
 
 
 def deeds(scope: Scope, language: Language) -> list[Deed]:
-    tokens = _heads_of(scope.tokens)
+    tokens = _with_force_as_a_verb(_heads_of(scope.tokens))
     if scope.is_verb_first:
         return list(_in_order(tokens))[:_MAX_VERBS]
     found = _in_any_order(tokens, language.has_postpositions)
@@ -196,6 +196,14 @@ def _heads_of(tokens: Tokens) -> Tokens:
         else token
         for token, after in zip(tokens, following, strict=False)
     )
+
+
+def _with_force_as_a_verb(tokens: Tokens) -> Tokens:
+    """In "push/rebase/force", the last is one more action, and does not say how the push is made."""
+    is_listed = holds(tokens[-3:-2], "VERB") and holds(tokens[-2:-1], "JOIN") and holds(tokens[-1:], "FORCE")
+    if is_listed and holds(tokens[:1], "PUSH") and not tokens[-1].value:
+        return (*tokens[:-1], tokens[-1]._replace(types=types("VERB FORCE_PUSH")))
+    return tokens
 
 
 def _heads(tokens: Tokens) -> Iterator[int]:
