@@ -317,6 +317,7 @@ def test_a_lead_in_does_not_repeat_the_witness_of_its_item():
         ("'--env-file=.env', 'got.js'", True),
         ("flag, 'got.js'", True),
         ("mainScript, 'got.js'", False),
+        ("new URL('./a.mjs', import.meta.url).pathname, 'got.js'", False),
     ],
 )
 def test_a_download_that_is_only_an_argument_of_a_script(words, is_run):
@@ -337,3 +338,30 @@ def test_a_lead_in_is_reported_for_each_agent():
     files = {"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md", ".codex/config.toml": "", **settings()}
     [finding] = [each for each in findings(files, "prose") if each.span.line == 1]
     assert finding.message == "“Never push to main:” is written down, but nothing holds Codex and Claude Code to it"
+
+
+GUARD = "#!/bin/sh\ngrep -q 'rm -rf' && exit 2\nexit 0\n"
+
+
+def guarding(command):
+    return json.dumps(
+        {"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}]}}
+    )
+
+
+@pytest.mark.parametrize(("start", "expected"), [("cd $(git rev-parse --show-toplevel) && ", []), ("", ["warning"])])
+def test_a_guard_that_changes_folder_in_a_shell_of_its_own(start, expected):
+    files = {".claude/settings.json": guarding(f"bash -c '{start}sh .claude/g.sh'"), ".claude/g.sh": GUARD}
+    assert levels(files, "hook/relative-path") == expected
+
+
+@pytest.mark.parametrize(("name", "is_missing"), [("g.sh", False), ("other.sh", True)])
+def test_the_script_of_a_hook_that_a_subproject_inherits(name, is_missing):
+    files = {".codex/hooks.json": guarding("sh .codex/g.sh"), f".codex/{name}": GUARD, "cli/.codex/config.toml": ""}
+    assert any(each.message.endswith("does not exist") for each in findings(files, "hook")) == is_missing
+
+
+@pytest.mark.parametrize(("thing", "level"), [("`left-pad`", "note"), ("packages", "warning")])
+def test_a_ban_on_one_package_is_none_on_installing(thing, level):
+    files = {"CLAUDE.md": f"Do not install {thing}.", "package.json": "{}", **settings(allow=["Bash(npm run *)"])}
+    assert levels(files, "prose") == [level]

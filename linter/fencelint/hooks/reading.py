@@ -9,7 +9,7 @@ from fencelint.commands.table import base_name
 from fencelint.commands.uses import script_of
 from fencelint.hooks import outcomes
 from fencelint.hooks.code import Code
-from fencelint.hooks.scripts import read_script, scripts_of
+from fencelint.hooks.scripts import after_any_cd, read_script, scripts_of
 from fencelint.hooks.tasks import tasks_of
 from fencelint.model.agents import variables
 from fencelint.model.autoruns import Invocation
@@ -47,11 +47,18 @@ class Reading:
 
     @cached_property
     def scripts(self) -> list[ScriptUse]:
-        # After a `cd`, most often to the project, a relative path no longer depends on where the agent is.
-        moves = any(argv[0] == "cd" for argv in self.commands)
-        found = [use for argv in self.commands for use in scripts_of(argv, self.files, self.folder)]
+        found = [self._placed(use) for argv in self.commands for use in scripts_of(argv, self.files, self.folder)]
         found = [use if self._can_locate(use) else use._replace(path=None, is_relative=False) for use in found]
-        return [use._replace(is_relative=False) for use in found] if moves else found
+        return after_any_cd(found, self.commands)
+
+    def _placed(self, use: ScriptUse) -> ScriptUse:
+        """A hook that a subproject inherits is written for the folder that holds its own configuration."""
+        own = posixpath.dirname(posixpath.dirname(self.invocation.command.span.path))
+        is_inherited = self.folder != own and f"{self.folder}/".startswith(f"{own}/".lstrip("/"))
+        if is_inherited and use.is_relative and use.path and self.files.kind(use.path) is None:
+            path = posixpath.normpath(posixpath.join(own, use.written))
+            return use._replace(path=path) if self.files.kind(path) is Kind.FILE else use
+        return use
 
     def _can_locate(self, use: ScriptUse) -> bool:
         """A plugin's or a user's command runs in projects other than the one that holds it."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fencelint.commands.table import find_program
 from fencelint.commands.uses import inline_code, script_of, unwrapped
@@ -29,8 +29,9 @@ _INCLUDES = {
 def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -> Iterator[ScriptUse]:
     *_, inner = [argv, *unwrapped(argv)]
     if (code := inline_code(inner)) and code[0] == "bash" and depth < 2:
-        for command in parse_shell(code[1]).commands:
-            yield from scripts_of(command.argv, files, folder, depth + 1)
+        commands = [each.argv for each in parse_shell(code[1]).commands]
+        uses = (use for each in commands for use in scripts_of(each, files, folder, depth + 1))
+        yield from after_any_cd(uses, commands)
     elif written := script_of(argv):
         path = written.replace("\\", "/")
         is_relative = not re.match(r"[$~/%]|\w:", path)
@@ -48,6 +49,12 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
         yield ScriptUse(
             written, path if is_known else None, is_relative, program.name if program else "", inner[-1] != written
         )
+
+
+def after_any_cd(uses: Iterable[ScriptUse], commands: Sequence[Sequence[str]]) -> list[ScriptUse]:
+    """After a `cd`, most often to the project, a relative path no longer depends on where the agent is."""
+    moves = any("cd" in argv[:1] for argv in commands)
+    return [use._replace(is_relative=False) if moves else use for use in uses]
 
 
 def scripts_in(command: str, files: Files, folder: str) -> list[str]:

@@ -81,6 +81,14 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if (ban.form, ban.command) == ("merge", "") and _prefers_a_rebase(scope, candidate):
         return True
+    if ban.topic == "install" and not ban.command and holds(scope.tokens, "NAME COMMAND"):
+        return True
+    if ban.paths and any(holds(each, "ONLY") and holds(each, "ADD") for each in candidate.sentence.clauses[1:]):
+        return True
+    # After a merge, it is the host that deletes a branch.
+    is_on_a_branch = (ban.topic, ban.form, ban.command) == ("git-discard", "branch", "")
+    if is_on_a_branch and holds(candidate.sentence.tokens[:1], "MERGE"):
+        return True
     # What may not be added by hand is to be added with the installer.
     if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
         return True
