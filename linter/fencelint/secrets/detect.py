@@ -152,7 +152,10 @@ def _encodes_a_placeholder(value: str) -> bool:
     from binascii import a2b_base64
 
     digits = value.rstrip("=")
-    decoded = a2b_base64(digits[: len(digits) // 4 * 4]) if digits.isascii() and digits.isalnum() else b""
+    is_base64 = digits.isascii() and digits.isalnum() and len(digits) % 4 != 1
+    decoded = a2b_base64(f"{digits}==") if is_base64 else b""
+    if decoded in (b"password", b"changeme", b"password123"):
+        return True
     # With a colon it is a user and a password, and a real user may well be called `test-bot`.
     return re.fullmatch(rb"(?:test|dummy|fake|example|sample)[-_ ][a-z0-9_ -]+", decoded) is not None
 

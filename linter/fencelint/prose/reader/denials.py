@@ -30,7 +30,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     if any(_narrows(aside, ban) for aside in candidate.asides):
         return "a remark in brackets may narrow the rule"
     block = candidate.block
-    if ban.branches and any_is("of_another_repository", (block.lead_in, block.heading)):
+    if ban.branches and any_is("of_another_repository", (block.lead_in,)):
         return "the rule may be about another repository"
     if not ban.branches and (any_is("of_a_task", (block.lead_in, block.heading)) or any_is("of_roles", block.headings)):
         return "the rule may hold for one stage or kind of work only"

@@ -85,6 +85,11 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if ban.paths and any(holds(each, "ONLY") and holds(each, "ADD") for each in candidate.sentence.clauses[1:]):
         return True
+    if ban.branches and any_is("of_another_repository", (candidate.block.heading,)):
+        return True
+    # In "go through the repository, and never touch `store.js` directly", it is code that must not use the file.
+    if ban.paths and holds(scope.clause, "DIRECTLY") and hints_at("of_layers", candidate.text):
+        return True
     # After a merge, it is the host that deletes a branch.
     is_on_a_branch = (ban.topic, ban.form, ban.command) == ("git-discard", "branch", "")
     if is_on_a_branch and holds(candidate.sentence.tokens[:1], "MERGE"):

@@ -13,7 +13,7 @@ _PIECE = deferred(
     r"|(?<![a-z0-9_/.-])(?![a-z]+[ ,])"
     r"(?P<literal>--[a-z][a-z-]{2,40}|[a-z0-9]{1,40}(?:_[a-z0-9]{1,40}){1,8}(?![a-z0-9_./])"
     r"|[a-z0-9_./*~-]{1,200}\.(?:md|json|ya?ml|toml|lock|py|rb|go|rs|sql|sh|tsx?|s?css|html|xml|ini|csv|txt|pem|sum|tfvars)(?![a-z0-9])"
-    r"|\.env(?:\.[a-z*]+|rc)*\*?|(?:~|\.[a-z]{2,20})/[a-z0-9_./*-]{0,200}[a-z0-9_*/]|[a-z0-9_.-][a-z0-9_./*-]{1,200}/(?![a-z0-9_/]))"
+    r"|\*\.(?:key|p12|pfx|jks|log)(?![a-z0-9])|\.env(?:\.[a-z*]+|rc)*\*?|(?:~|\.[a-z]{2,20})/[a-z0-9_./*-]{0,200}[a-z0-9_*/]|[a-z0-9_.-][a-z0-9_./*-]{1,200}/(?![a-z0-9_/]))"
     rf"|(?P<word>[{LETTERS}]+)|(?<= )(?P<dash>-{{1,2}}|->|=>)(?= )|(?P<mark>[^\s'\"“”「」«»\ufe0f-])"
 )
 _OWN_SETTINGS = deferred(r"(?:~/)?\.\w+/(?:settings(?:\.local)?\.json|config\.toml)")
