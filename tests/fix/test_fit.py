@@ -209,7 +209,7 @@ def entries(files):
         ),
         (rule("## Scripts\n\nNever use `sudo`."), rule("## Rules\n\nNever use `sudo`."), OF_CODE),
         (
-            rule("In the fork:\n\n- Never push to main."),
+            rule("## The parser (a fork)\n\nNever push to main."),
             rule("## Branches\n\nNever push to main."),
             "the rule may be about another repository",
         ),
@@ -386,7 +386,6 @@ def test_the_entries_say_what_the_rule_says(text, expected):
         "Never run `curl` `-v`.",
         "Never read `/.pem`.",
         "Never overwrite `data.json`.",
-        "## The parser (a fork)\n\nNever push to main.",
         "Routes must go through it — never touch `store.js` directly.",
         "Never skip the pre-push checklist.",
         "`laws.csv` is off-limits — only add to it.",

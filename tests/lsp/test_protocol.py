@@ -79,6 +79,12 @@ def test_fix_all_makes_the_file_that_it_needs(editor, repo):
     assert json.loads(applied("", change["edits"][0]))["permissions"]["deny"] == ["Bash(sudo *)"]
 
 
+@pytest.mark.parametrize(("allowed", "offers"), [("Bash(npm test)", 0), ("Bash(ls)", 1)])
+def test_a_repair_that_refuses_allowed_work_is_not_offered(editor, allowed, offers):
+    editor.open(PATH, json.dumps({"permissions": {"allow": [allowed], "deny": ["Shell(npm)"]}}))
+    assert len(editor.actions(PATH, 0)) == offers
+
+
 def test_a_fix_that_fails_its_checks_is_not_offered(editor, repo):
     (repo.root / PATH).unlink()
     repo.write({"~/outside.json": "{}"})

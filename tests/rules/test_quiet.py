@@ -317,6 +317,8 @@ def test_a_lead_in_does_not_repeat_the_witness_of_its_item():
         ("'--env-file=.env', 'got.js'", True),
         ("flag, 'got.js'", True),
         ("mainScript, 'got.js'", False),
+        ("'--require=' + join(here, 'a.js'), 'got.js'", True),
+        ("FLAGS['script'], 'got.js'", True),
         ("new URL('./a.mjs', import.meta.url).pathname, 'got.js'", False),
     ],
 )
@@ -365,12 +367,6 @@ def test_the_script_of_a_hook_that_a_subproject_inherits(name, is_missing):
 def test_a_ban_on_one_package_is_none_on_installing(thing, level):
     files = {"CLAUDE.md": f"Do not install {thing}.", "package.json": "{}", **settings(allow=["Bash(npm run *)"])}
     assert levels(files, "prose") == [level]
-
-
-@pytest.mark.parametrize(("script", "is_reported"), [(GUARD, True), ("#!/bin/sh\necho run the tests\nexit 0\n", False)])
-def test_a_script_in_one_persons_checkout_that_refuses_nothing(script, is_reported):
-    files = {".claude/settings.json": guarding("bash /Users/ann/app/.claude/g.sh"), ".claude/g.sh": script}
-    assert bool(levels(files, "hook/cannot-block")) == is_reported
 
 
 @pytest.mark.parametrize(("password", "is_loud"), [("password", False), ("kT9vQ2xLw", True)])

@@ -86,7 +86,8 @@ def _first_loosening(before: Workspace, after: Workspace) -> Shift | None:
 
 
 def with_doubts(report: Report) -> Report:
-    """No fix is safe in a file that is kept up somewhere else."""
+    """A repair that would refuse the project's work is withheld, and no fix is safe in a file kept up elsewhere."""
+    report = withholding(report, _refusals(report))
 
     def doubted(finding: Finding) -> Finding:
         fix = finding.fix
@@ -97,7 +98,7 @@ def with_doubts(report: Report) -> Report:
     return replace(report, findings=list(map(doubted, report.findings)))
 
 
-def refusals(report: Report) -> dict[str, str]:
+def _refusals(report: Report) -> dict[str, str]:
     """By fingerprint, why a dead entry must not come to life. A written rule's entries were checked when chosen."""
     repairs = {
         each.fingerprint: each.fix.edits
@@ -122,8 +123,7 @@ def refusals(report: Report) -> dict[str, str]:
 
 def with_checked_fixes(report: Report) -> Report:
     """The report with only the fixes that `--fix` would apply, and the reason for each of the others."""
-    report = with_doubts(report)
-    reasons = refusals(report)
+    report, reasons = with_doubts(report), dict[str, str]()
 
     def sift(findings: list[Finding]) -> None:
         try:

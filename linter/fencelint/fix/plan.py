@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fencelint.engine.run import Report, run
-from fencelint.fix.checks import Changes, Withheld, refusals, tried, with_doubts, withholding
+from fencelint.fix.checks import Changes, Withheld, tried, with_doubts, withholding
 
 _ROUNDS = 4
 
@@ -32,10 +32,9 @@ def plan_fixes(report: Report, *, unsafe: bool) -> Plan:
     }
     # One fix can uncover another, as when a dropped file comes back with a dead rule in it.
     for _ in range(_ROUNDS):
-        reasons = refusals(plan.report)
+        reasons.clear()
         offered = (each for each in plan.report.findings if each.fix and (each.fix.is_safe or unsafe))
-        left = spared | reasons.keys()
-        if not _apply(plan, [each.fingerprint for each in offered if each.fingerprint not in left], reasons):
+        if not _apply(plan, [each.fingerprint for each in offered if each.fingerprint not in spared], reasons):
             break
     plan.report = withholding(plan.report, reasons)
     return plan

@@ -31,7 +31,7 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
     if (code := inline_code(inner)) and code[0] == "bash" and depth < 2:
         commands = [each.argv for each in parse_shell(code[1]).commands]
         uses = (use for each in commands for use in scripts_of(each, files, folder, depth + 1))
-        yield from after_any_cd(uses, commands)
+        yield from after_any_cd(uses, commands[:1])
     elif written := script_of(argv):
         path = written.replace("\\", "/")
         is_relative = not re.match(r"[$~/%]|\w:", path)

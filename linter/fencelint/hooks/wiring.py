@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from fencelint.hooks.reading import Reading
-from fencelint.hooks.scripts import read_script
 from fencelint.model.agents import variables
 from fencelint.model.hooks import Fault, Hook, ScriptUse
 from fencelint.model.place import is_template
@@ -86,7 +85,7 @@ def script_faults(hook: Hook, reading: Reading) -> Iterator[Fault]:
         is_guard = not _NO_GUARD.search(use.written.rpartition("/")[2])
         locks_out = _locks_out(hook, use, reading)
         if use.path is None:
-            if (own := _own_copy(hook, use, reading)) and ((is_guard and _may_refuse(own, reading)) or locks_out):
+            if (own := _own_copy(hook, use, reading)) and (is_guard or locks_out):
                 variable = hook.dialect.project_variable
                 remedy = f'write "${variable}"/{own}' if variable else f"name `{own}` from the project's folder"
                 why = "it names its script by one person's checkout, which nobody else has"
@@ -114,11 +113,6 @@ def _needs_run_bit(use: ScriptUse, reading: Reading) -> bool:
 def _submodule_folders(reading: Reading) -> list[str]:
     source = reading.files.source(".gitmodules", optional=True)
     return re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
-
-
-def _may_refuse(script: str, reading: Reading) -> bool:
-    codes, is_whole = read_script(reading.files, posixpath.join(reading.folder, script))
-    return not is_whole or any(code.find(r"(?i)exit[ (]+[^0\s]|deny|block") for code in codes)
 
 
 def _own_copy(hook: Hook, use: ScriptUse, reading: Reading) -> str | None:

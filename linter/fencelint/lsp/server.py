@@ -10,7 +10,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
-from fencelint.fix.checks import Withheld, tried
+from fencelint.fix.checks import Withheld, tried, with_doubts
 from fencelint.fix.plan import plan_fixes
 from fencelint.lsp.buffers import OpenRepository, root_of
 from fencelint.lsp.hover import explanation
@@ -19,6 +19,7 @@ from fencelint.model.edits import RemoveItem, Replace
 from fencelint.model.findings import Finding
 from fencelint.report.escaping import markdown, visible
 from fencelint.secrets.masking import Masker
+from fencelint.source.late_dataclasses import replace
 from fencelint.source.wording import shortened
 from fencelint.version import __version__
 
@@ -171,7 +172,8 @@ def _quick_fixes(
         and first <= finding.span.end_line
         and repository.root / finding.span.path == file
     ]
-    for finding in nearby[:_MOST_ACTIONS]:
+    offered = with_doubts(replace(repository.report, findings=nearby[:_MOST_ACTIONS])).findings
+    for finding in (each for each in offered if each.fix):
         try:
             changes, _ = tried(repository.report.workspace, [finding])
         except Withheld:

@@ -23,7 +23,8 @@ _IN_A_CONTAINER = deferred(
 _REBASES = deferred(r"(?i)\brebas(?:e|ed|ing) (?:\w{1,10} ){0,2}on(?:to)? |git rebase (?:origin/|main|master|develop)")
 _MASTER = deferred(r"(?:`|origin[/ ]|checkout |switch |--base )master(?![\w./-])")
 _STATED_BRANCH = deferred(
-    r"(?im)^\W{0,6}(?:the )?default branch(?: is|\W{0,2}:\W{0,2}) `(main|master|develop|dev|trunk)`"
+    r"(?im)^\W{0,6}(?:the |our )?(?:default|main) branch(?: is|\W{0,2}:\W{0,2}) "
+    r"`(main|master|develop|dev|trunk|release|stable)`"
 )
 _THROUGH_NPX = ("prisma", "drizzle-kit", "wrangler", "sst", "cdk")
 _NODE_RUNNERS = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock", "npm": "package.json"}

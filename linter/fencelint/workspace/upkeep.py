@@ -1,6 +1,7 @@
 """Files that are kept up somewhere else, so that a change to them would not last or not be shared."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from fencelint.model.edits import Edit, RemoveItem, Replace
@@ -8,7 +9,9 @@ from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 
-_GENERATED = deferred(r"(?i)\bdo not (?:edit|modify)\b|auto-?generated|\b(?:generated|managed|synced) (?:by|from)\b")
+_GENERATED = deferred(
+    r"(?i)\bdo not (?:edit|modify)\b|(?:auto-?|@|\bis )generated\b|\b(?:generated|managed|synced) (?:by|from)\b"
+)
 _OPENING_LINES = 4
 _OPENING_CHARACTERS = 600
 _WORKFLOWS = ".github/workflows"
@@ -26,9 +29,11 @@ def _doubt(files: Files, path: str) -> str:
         return f"it would create {path}, which git ignores" if not files.kind(path) and ignored_by(files, path) else ""
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
-    folder = path.partition("/")[0]
-    for name in sorted(each for each in files.names_in(_WORKFLOWS) if "sync" in each)[:_MOST_WORKFLOWS]:
+    place = f"{posixpath.dirname(path)}/" if "/" in path else path
+    for name in sorted(each for each in files.names_in(_WORKFLOWS) if re.search(r"(?<![a-z])sync", each))[
+        :_MOST_WORKFLOWS
+    ]:
         workflow = files.source(posixpath.join(_WORKFLOWS, name), optional=True)
-        if workflow and f"{folder}/" in workflow.text:
+        if workflow and place in workflow.text:
             return f"{workflow.path} may overwrite {path}"
     return ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fencelint import Finding, Fix, Project, Replace, Span, rule
 
 _RELATIVE_PATH = re.compile(r"(?<![^\s=>])(?:\.[\w./-]+|\w[\w.-]{0,100}/[\w./-]*)")
-_SOURCES_BY_FOLDER = re.compile(r"(?m)^[ \t]{0,20}(?:source|\.) [\"']?[\w.]{1,40}/")
+_SOURCES_BY_FOLDER = re.compile(r"(?m)^[ \t]{0,20}(?:source|\.) [\"']?[\w.-]{1,40}/")
 
 
 @rule(

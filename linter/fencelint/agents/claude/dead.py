@@ -7,6 +7,7 @@ from fencelint.agents.claude.rules import PATH_TOOLS, SHELL_TOOLS, PermissionRul
 from fencelint.agents.claude.settings import BEHAVIOUR
 from fencelint.agents.validation import near_miss
 from fencelint.commands.table import find_program
+from fencelint.commands.uses import uses_of
 from fencelint.patterns.addresses import host_of
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
@@ -19,9 +20,8 @@ _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys
 _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
 # With a star right after it, this would also fit `/tmp/x` or `./x`. For a reader, dotfiles are what is meant.
 _ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
-_UNBRACKETED = deferred(
-    r'([A-Za-z]{2,20})(?:: ?| |(?=\[))(?:\[([^][()"]{1,500})\]|"([^"()]{1,500})"|(?!\*$)([^\s()\["][^()]{0,500}))'
-)
+_UNBRACKETED = deferred(r"([A-Za-z]{2,20})(?:: ?| |(?=[\[{]))([^\s()][^()]{0,500})")
+_WRAPPED = deferred(r"""\[[^][",]+\]|\{[^{},]+\}|"[^"]+"|'[^']+\'""")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -51,7 +51,9 @@ def _tool_fault(rule: PermissionRule, tools: list[str]) -> tuple[str, list[str]]
         is_a_program = tool == "Shell" and rule.specifier.isalpha()
         return "the tool's name is `Bash`", [f"Bash({rule.specifier} *)" if is_a_program else f"Bash({rule.specifier})"]
     if (parts := _UNBRACKETED.fullmatch(text)) and parts[1] in (*SHELL_TOOLS, *PATH_TOOLS, "WebFetch"):
-        inner = parts[2] or parts[3] or parts[4]
+        inner = parts[2][1:-1] if _WRAPPED.fullmatch(parts[2]) else parts[2]
+        if inner == "*" and parts[1] not in PATH_TOOLS:
+            return NO_BRACKETS, [parts[1]]
         is_a_prefix = parts[1] == "Bash" and "*" not in inner and rule.decision != "allow"
         return NO_BRACKETS, [f"{parts[1]}({inner} *)" if is_a_prefix else f"{parts[1]}({inner})"]
     if meant := tool if tool in tools else near_miss(tool, tools):
@@ -108,7 +110,7 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
-    if re.fullmatch(r"(?:git )?[a-z]+: \*", specifier):
+    if specifier.endswith(": *") and _is_a_bare_command(specifier[:-3].split()):
         return "`:*` works only with no space in it", [f"Bash({specifier[:-3]} *)"]
     choice = r"(?<!\$)\(([\w -]+\|[\w |-]+)\)"
     if re.search(choice, specifier[:500]) or re.search(
@@ -131,6 +133,14 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     ):
         return "`:*` is a wildcard only at the end", [f"Bash({specifier.replace(':*', ' *')})"]
     return None
+
+
+def _is_a_bare_command(words: list[str]) -> bool:
+    """Unlike in `grep TODO: *` or `scp a web: *`, a colon after it cannot be part of an argument."""
+    if len(words) == 2 and (words[0] == "git" or words[1].startswith("-")):
+        return True
+    uses = uses_of(words, open_ended=True)
+    return len(words) == 1 or any(len(found.use.subcommand) == len(words) - 1 for found in uses)
 
 
 def _path_fault(rule: PermissionRule, path: str, files: Files) -> tuple[str, list[str]] | None:

@@ -26,6 +26,8 @@ _ORDINARY_FILES = (
     *("src/config.ts", "src/tokenizer.ts"),
     *("~/work/a/README.md", "/Users/a/work/README.md", "/home/a/work/README.md", "/tmp/a.txt"),
 )
+_OF_GIT = [["git", name] for name in ("add", "checkout", "commit", "merge", "pull", "rebase", "reset", "stash", "tag")]
+_PROGRAM = deferred(r"[\w./-]+")
 _SECRET = deferred(r"(?i)\.env|secret|credential|\.(?:pem|key|p12|pfx|ssh|aws|gnupg)\b|id_rsa")
 _PART_OF_A_NAME = deferred(r"(?:Read|Edit)\((?:\*\*/)?\*[\w-]+\*\)")
 _PART_OF_A_SITE = deferred(r"//\*\)|\w/[\w.~-]")
@@ -80,7 +82,7 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
 
 def _is_a_command(words: list[str]) -> bool:
     """As `git push` is, and "find secrets" is not."""
-    if words[0] == "git" or (":" not in words[0] and any(word.startswith("-") for word in words[1:])):
+    if words[:2] in _OF_GIT or (_PROGRAM.fullmatch(words[0]) and any(word.startswith("-") for word in words[1:])):
         return True
     is_known = find_program(words[0]) or words[0] in table(BEHAVIOUR)["read_only"]["with_any_arguments"]
     # In `bash git push`, the first word is meant as the tool.

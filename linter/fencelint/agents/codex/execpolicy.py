@@ -27,7 +27,7 @@ _PARAMETERS = {
 }
 _MAX_PREFIXES = 256
 # A star elsewhere would be cut off with all that follows it, and quoted text or SQL is one argument.
-_PLAIN_WORDS = deferred(r"(?!.* -[ce] )[\w./~=@+: -]+(?: \*)?")
+_PLAIN_WORDS = deferred(r"(?!.* -[ce] |.*: )[\w./~=@+: -]+(?: \*)?")
 
 
 class PrefixRule(Record):

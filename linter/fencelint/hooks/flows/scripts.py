@@ -10,7 +10,11 @@ from fencelint.source.deferred import deferred
 from fencelint.syntax.terms.term import Term
 
 _ENVIRONMENTS = ("os.environ", "process.env", "Bun.env")
-_LONGEST_PATH = 200
+_SCRIPT_PATH = deferred(
+    r"""(?:new URL|(?:os\.)?(?:path\.)?(?:join|resolve))\((?:\w{1,40}, )?"""
+    r"""["'][\w.][\w./-]{0,100}\.(?:py|[cm]?[jt]s|sh)["']"""
+    r"(?:, import\.meta\.url)?\)(?:\.pathname)?"
+)
 _SCRIPT = deferred(r"[\w./][\w./-]*\.(?:py|[cm]?[jt]s|sh)|\w*(?i:script)")
 _NOT_SENT = ("env", "timeout", "signal", "verify", "cert", "agent", "context", "proxies")
 
@@ -144,7 +148,9 @@ class ScriptTracer(Tracer):
         program = find_program(words[0].name.partition(" ")[0]) if words[0].kind == "text" else None
         is_interpreter = words[0].name in ("sys.executable", "process.execPath") or bool(program and program.scripts)
         # What follows the script is only its argument.
-        is_script_first = len(words) > 2 and (_SCRIPT.fullmatch(words[1].name) or self._names_a_script(words[1]))
+        is_script_first = len(words) > 2 and (
+            _SCRIPT.fullmatch(words[1].name) or _SCRIPT_PATH.fullmatch(self.code.text, words[1].start, words[1].end)
+        )
         for word in words[: (2 if is_script_first else 3) if is_interpreter else 1]:
             self.run(term, joined(self.value(word), self.load(f">{word.name.rpartition(' ')[2]}")), as_file=True)
         if is_interpreter and len(words) > 2 and words[1].name in ("-c", "-e") and _is_whole_value(words[2]):
@@ -156,11 +162,6 @@ class ScriptTracer(Tracer):
                 "shell",
                 shlex.join(word.name if word.kind == "text" else "$_" for word in words if word.kind != "keyword"),
             ] = term
-
-    def _names_a_script(self, word: Term) -> bool:
-        """As `join(here, "a.js")` does."""
-        written = self.code.text[word.start : min(word.end, word.start + _LONGEST_PATH)]
-        return any(map(_SCRIPT.fullmatch, re.findall(r"""["']([\w./-]+)["']""", written)))
 
     def extent(self, download: Origin, runner: Term) -> tuple[int, int]:
         if runner.start <= download.start < runner.end:

@@ -30,7 +30,7 @@ def doubt_of_denying(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     if any(_narrows(aside, ban) for aside in candidate.asides):
         return "a remark in brackets may narrow the rule"
     block = candidate.block
-    if ban.branches and any_is("of_another_repository", (block.lead_in,)):
+    if ban.branches and any_is("of_another_repository", (block.lead_in, block.heading)):
         return "the rule may be about another repository"
     if not ban.branches and (any_is("of_a_task", (block.lead_in, block.heading)) or any_is("of_roles", block.headings)):
         return "the rule may hold for one stage or kind of work only"
@@ -78,8 +78,8 @@ def _leaves_room(tokens: Tokens) -> bool:
 
 def _may_be_about_code(ban: Ban, candidate: Candidate) -> bool:
     """As in "never write to `data/` directly; use `Store`"."""
-    tokens = candidate.sentence.tokens
-    if ban.command and ban.topic not in ALWAYS_MEANT and any_is("of_scripts", (candidate.block.heading,)):
+    tokens, block = candidate.sentence.tokens, candidate.block
+    if ban.command and ban.topic not in ALWAYS_MEANT and any_is("of_scripts", (block.lead_in, block.heading)):
         return True
     return bool(ban.paths) and holds(tokens, "DIRECTLY") and holds(tokens, "NAME CODE_WORD")
 

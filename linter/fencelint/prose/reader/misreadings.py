@@ -13,6 +13,7 @@ from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
 _ROLE = deferred(r"(?!Never|Docker|Remember|Reminder|Danger)[A-Z][a-z]{2,20}(?:er|or|ist| [Aa]gent)[:：]")
+_MODULE = deferred(r"\.(?:py|[jt]sx?|go|rs|rb)$")
 _DOCUMENT = deferred(r"[^*]+\.md")
 _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
@@ -83,12 +84,15 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
         return True
     if ban.topic == "install" and not ban.command and holds(scope.tokens, "NAME COMMAND"):
         return True
-    if ban.paths and any(holds(each, "ONLY") and holds(each, "ADD") for each in candidate.sentence.clauses[1:]):
-        return True
-    if ban.branches and any_is("of_another_repository", (candidate.block.heading,)):
+    on_the_same_path = (each for each in candidate.sentence.clauses[1:] if not holds(each, "PATH"))
+    if ban.paths and any(holds(each, "ONLY") and holds(each, "ADD") for each in on_the_same_path):
         return True
     # In "go through the repository, and never touch `store.js` directly", it is code that must not use the file.
-    if ban.paths and holds(scope.clause, "DIRECTLY") and hints_at("of_layers", candidate.text):
+    if (
+        any(map(_MODULE.search, ban.paths))
+        and holds(scope.clause, "DIRECTLY")
+        and hints_at("of_layers", candidate.text)
+    ):
         return True
     # After a merge, it is the host that deletes a branch.
     is_on_a_branch = (ban.topic, ban.form, ban.command) == ("git-discard", "branch", "")
