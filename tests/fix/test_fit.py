@@ -213,6 +213,16 @@ def entries(files):
             rule("## Branches\n\nNever push to main."),
             "the rule may be about another repository",
         ),
+        (
+            {"CLAUDE.local.md": "Ask before committing."},
+            rule("Ask before committing."),
+            "CLAUDE.local.md may be one person's, and the settings are everyone's",
+        ),
+        (
+            rule("Ask before committing.", **{".gitignore": "CLAUDE.md"}),
+            rule("Ask before committing.", **{".gitignore": "dist"}),
+            "CLAUDE.md may be one person's, and the settings are everyone's",
+        ),
         (rule("## Tests\n\nNever read `.env`."), rule("## Rules\n\nNever read `.env`."), OF_CODE),
         (rule("---\npaths: [a]\n---\nNever read `.env`."), rule("---\nname: a\n---\nNever read `.env`."), OF_CODE),
         (

@@ -11,6 +11,7 @@ from tests.repository import workspace
 
 SETTINGS = ".claude/settings.json"
 DEAD = {"permissions": {"deny": ["Write(a.txt)"]}}
+OF_OTHERS = "is another project's file, or test data"
 SYNC = ".github/workflows/sync.yml"
 
 
@@ -28,6 +29,11 @@ def commented(comment):
         (commented("") | {".github/workflows/async.yml": "paths-ignore: [.claude/**]"}, ""),
         ({".claudeignore": "*.pem", ".gitignore": ".claude/*"}, f"it would create {SETTINGS}, which git ignores"),
         ({".claudeignore": "*.pem", ".gitignore": "dist"}, ""),
+        (commented("") | {"kit-manifest.json": json.dumps([SETTINGS])}, f"kit-manifest.json may overwrite {SETTINGS}"),
+        (commented("") | {"manifest.json": '["settings.json"]'}, ""),
+        ({f"vendor/a/{SETTINGS}": json.dumps(DEAD)}, f"vendor/a/{SETTINGS} {OF_OTHERS}"),
+        ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = kit"}, f"kit/{SETTINGS} {OF_OTHERS}"),
+        ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = other"}, ""),
     ],
 )
 def test_only_unsafe_fixes_write_there(files, reason):

@@ -12,6 +12,7 @@ from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.source.tree import Kind
+from fencelint.workspace.upkeep import submodule_folders
 
 _NO_GUARD = deferred(
     r"(?<![a-z])(?:log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event)", re.I
@@ -96,7 +97,7 @@ def script_faults(hook: Hook, reading: Reading) -> Iterator[Fault]:
                 )
         elif files.kind(use.path) is None:
             is_built = ignored_by(files, use.path) or re.search(r"(^|/)(node_modules|dist|build|target)/", use.path)
-            in_submodule = any(use.path.startswith(f"{folder}/") for folder in _submodule_folders(reading))
+            in_submodule = any(use.path.startswith(f"{folder}/") for folder in submodule_folders(files))
             if (is_guard or locks_out) and not (is_built or in_submodule or is_template(hook.invocation.folder)):
                 why = f"its script `{use.path}` does not exist"
                 yield Fault(_place_of(hook, use.path), why, "add the script, or correct the path", locks_out)
@@ -108,11 +109,6 @@ def script_faults(hook: Hook, reading: Reading) -> Iterator[Fault]:
 def _needs_run_bit(use: ScriptUse, reading: Reading) -> bool:
     programs = [argv[0] for argv in reading.commands]
     return use.written in programs and "chmod" not in programs
-
-
-def _submodule_folders(reading: Reading) -> list[str]:
-    source = reading.files.source(".gitmodules", optional=True)
-    return re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
 
 
 def _own_copy(hook: Hook, use: ScriptUse, reading: Reading) -> str | None:

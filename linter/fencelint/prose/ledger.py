@@ -11,6 +11,7 @@ from fencelint.exposures.entries import code_entry
 from fencelint.model.agents import Agent, all_agents
 from fencelint.model.place import is_template
 from fencelint.model.policy import Policy
+from fencelint.patterns.ignore import ignored_by
 from fencelint.patterns.wildcards import inside
 from fencelint.prose.doubts import Doubts
 from fencelint.prose.outside import outside_controls
@@ -107,7 +108,7 @@ class Ledger:
             if key not in self._standings:
                 is_assumed = self._is_assumed(policy.declaration)
                 unused = f"nothing here shows that {policy.title} is used" if is_assumed else ""
-                probes = probes._replace(caveat=probes.caveat or unused or _doubt_of_importing(file, ban))
+                probes = probes._replace(caveat=probes.caveat or unused or self._doubt_of_source(file, ban))
                 self._standings[key] = Enforcement(
                     ban, kind, probes, policy, self.outside, code_entry(self.project, policy), self.needs
                 )
@@ -117,6 +118,12 @@ class Ledger:
                 standing.gains_little = True
             standings.append(standing)
         return standings
+
+    def _doubt_of_source(self, file: Instructions, ban: Ban) -> str:
+        path = file.source.path
+        if path.endswith(".local.md") or (file.source.in_repository and ignored_by(self.files, path)):
+            return f"{path} may be one person's, and the settings are everyone's"
+        return _doubt_of_importing(file, ban)
 
     def _is_seen_to(self, standing: Enforcement) -> bool:
         """Whether something else than a new entry is what the rule needs, or already has."""

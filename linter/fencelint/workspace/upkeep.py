@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from fencelint.model.edits import Edit, RemoveItem, Replace
 from fencelint.patterns.ignore import ignored_by
@@ -14,8 +14,11 @@ _GENERATED = deferred(
 )
 _OPENING_LINES = 4
 _OPENING_CHARACTERS = 600
+_OF_OTHERS = deferred(r"(?:^|/)(?:vendor|third[_-]party|node_modules|fixtures|testdata)/")
+_SYNCS = deferred(r"(?<![a-z])sync")
+_LISTS_FILES = deferred(r"(?i)manifest.*\.json$|^agents\.lock$")
 _WORKFLOWS = ".github/workflows"
-_MOST_WORKFLOWS = 5
+_MOST_KEEPERS = 5
 
 
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
@@ -23,17 +26,33 @@ def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
     return next(filter(None, (_doubt(files, path) for path in paths)), "")
 
 
+def submodule_folders(files: Files) -> list[str]:
+    source = files.source(".gitmodules", optional=True)
+    return re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
+
+
 def _doubt(files: Files, path: str) -> str:
     source = files.source(path, optional=True)
+    real = source.path if source else path
+    if _OF_OTHERS.search(real) or any(real.startswith(f"{folder}/") for folder in submodule_folders(files)):
+        return f"{real} is another project's file, or test data"
     if source is None:
         return f"it would create {path}, which git ignores" if not files.kind(path) and ignored_by(files, path) else ""
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
-    place = f"{posixpath.dirname(path)}/" if "/" in path else path
-    for name in sorted(each for each in files.names_in(_WORKFLOWS) if re.search(r"(?<![a-z])sync", each))[
-        :_MOST_WORKFLOWS
-    ]:
-        workflow = files.source(posixpath.join(_WORKFLOWS, name), optional=True)
-        if workflow and place in workflow.text:
-            return f"{workflow.path} may overwrite {path}"
-    return ""
+    return next((f"{keeper} may overwrite {path}" for keeper in _keepers(files, path)), "")
+
+
+def _keepers(files: Files, path: str) -> Iterator[str]:
+    """The workflows that sync its folder, and the installers' lists that name it."""
+    folder = posixpath.dirname(path)
+    searches = (
+        (_WORKFLOWS, _SYNCS, f"{folder}/" if folder else path),
+        ("", _LISTS_FILES, path),
+        (folder, _LISTS_FILES, posixpath.basename(path)),
+    )
+    for place, kind, sign in searches:
+        for name in sorted(filter(kind.search, files.names_in(place)))[:_MOST_KEEPERS]:
+            keeper = files.source(posixpath.join(place, name), optional=True)
+            if keeper and sign in keeper.text:
+                yield keeper.path
