@@ -10,9 +10,9 @@ from fencelint.model.hooks import Fault, Hook, ScriptUse
 from fencelint.model.place import is_template
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
+from fencelint.source.submodules import submodule_folders
 from fencelint.source.text import Span
 from fencelint.source.tree import Kind
-from fencelint.workspace.upkeep import submodule_folders
 
 _NO_GUARD = deferred(
     r"(?<![a-z])(?:log|notif|format|lint|track|sound|inject|context|remind|suggest|metric|telemetry|status|event)", re.I

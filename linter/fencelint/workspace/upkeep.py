@@ -1,13 +1,13 @@
 """Files that are kept up somewhere else, so that a change to them would not last or not be shared."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from fencelint.model.edits import Edit, RemoveItem, Replace
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
+from fencelint.source.submodules import submodule_folders
 
 _GENERATED = deferred(
     r"(?i)\bdo not (?:edit|modify)\b|(?:auto-?|@|\bis )generated\b|\b(?:generated|managed|synced) (?:by|from)\b"
@@ -24,11 +24,6 @@ _MOST_KEEPERS = 5
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
     paths = dict.fromkeys(edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path for edit in edits)
     return next(filter(None, (_doubt(files, path) for path in paths)), "")
-
-
-def submodule_folders(files: Files) -> list[str]:
-    source = files.source(".gitmodules", optional=True)
-    return re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
 
 
 def _doubt(files: Files, path: str) -> str:
