@@ -96,6 +96,11 @@ def _wrapped(program: Program, use: Use, argv: Sequence[str], operands: list[int
     return () if index is None else argv[index:]
 
 
+def ends_in_a_subcommand(argv: Sequence[str]) -> bool:
+    """Whether the table knows all the words after the program as a subcommand, as in `gh pr merge`."""
+    return any(len(found.use.subcommand) == len(argv) - 1 for found in uses_of(argv, open_ended=True))
+
+
 def unwrapped(argv: Sequence[str]) -> Iterator[Sequence[str]]:
     """The command, then each command that it hands on to: `sudo env A=1 make`, `env A=1 make`, `make`."""
     for _ in range(_MAX_WRAPPERS):

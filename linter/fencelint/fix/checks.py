@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from fencelint.engine.run import Report
 from fencelint.engine.workspace import Workspace
 from fencelint.exposures.shifts import Shift, loosenings
-from fencelint.fix.rewrite import path_of, rewritten
+from fencelint.fix.rewrite import rewritten
 from fencelint.mcp.find import declared_servers
-from fencelint.model.edits import Edit
+from fencelint.model.edits import Edit, path_of
 from fencelint.model.findings import Finding
 from fencelint.source.errors import ParseError
 from fencelint.source.late_dataclasses import replace

@@ -5,13 +5,9 @@ from collections.abc import Iterable
 
 from fencelint.fix import json_text, toml_text
 from fencelint.fix.style import Style, formatters_style
-from fencelint.model.edits import AddItems, AppendLines, Edit, RemoveItem, Replace, SetKey
+from fencelint.model.edits import AddItems, AppendLines, Edit, RemoveItem, Replace, SetKey, path_of
 from fencelint.source.files import Files
 from fencelint.source.text import Source
-
-
-def path_of(edit: Edit) -> str:
-    return edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path
 
 
 def rewritten(files: Files, edits: Iterable[Edit]) -> dict[str, tuple[Source, str]]:

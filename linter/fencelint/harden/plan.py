@@ -10,12 +10,11 @@ from fencelint.engine.workspace import Workspace
 from fencelint.exposures.shifts import loosenings
 from fencelint.fix.checks import Withheld, applied
 from fencelint.fix.plan import Plan
-from fencelint.fix.rewrite import path_of
 from fencelint.harden.removals import removing
 from fencelint.harden.survey import Survey
 from fencelint.model.actions import Action, Decision
 from fencelint.model.agents import agent_named, all_agents
-from fencelint.model.edits import Edit, RemoveItem, Replace
+from fencelint.model.edits import Edit, RemoveItem, Replace, path_of
 from fencelint.model.fences import Fence
 from fencelint.model.findings import Finding
 from fencelint.model.loaders import loader_of

@@ -10,7 +10,7 @@ from fencelint.model.hooks import Fault, Hook, ScriptUse
 from fencelint.model.place import is_template
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
-from fencelint.source.submodules import submodule_folders
+from fencelint.source.submodules import is_in_a_submodule
 from fencelint.source.text import Span
 from fencelint.source.tree import Kind
 
@@ -97,7 +97,7 @@ def script_faults(hook: Hook, reading: Reading) -> Iterator[Fault]:
                 )
         elif files.kind(use.path) is None:
             is_built = ignored_by(files, use.path) or re.search(r"(^|/)(node_modules|dist|build|target)/", use.path)
-            in_submodule = any(use.path.startswith(f"{folder}/") for folder in submodule_folders(files))
+            in_submodule = is_in_a_submodule(files, use.path)
             if (is_guard or locks_out) and not (is_built or in_submodule or is_template(hook.invocation.folder)):
                 why = f"its script `{use.path}` does not exist"
                 yield Fault(_place_of(hook, use.path), why, "add the script, or correct the path", locks_out)

@@ -38,3 +38,7 @@ class AppendLines(NamedTuple):
 
 
 Edit = Replace | RemoveItem | AddItems | SetKey | AppendLines
+
+
+def path_of(edit: Edit) -> str:
+    return edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path

@@ -14,6 +14,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
 from fencelint.prose.reader.misreadings import is_everyday
+from fencelint.prose.reader.scopes import allows_only_adding
 from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, spelt
 from fencelint.prose.routines import local_merge_into, other_talk_of
 from fencelint.source.deferred import deferred
@@ -94,7 +95,7 @@ class Leeway:
             named = islice(self._reader.lines_with(_keyword(ban), self._instructions), _MOST_MENTIONS)
             for line in chain(near, named):
                 clauses = (each for part in self._reader.parts_of(line, _PARTS) for each in part.clauses)
-                if any(holds(each, "ONLY") and holds(each, "ADD") for each in clauses):
+                if any(map(allows_only_adding, clauses)):
                     yield line
 
     @cached_property

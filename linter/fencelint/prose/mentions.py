@@ -4,7 +4,7 @@ import re
 from functools import cache, lru_cache
 
 from fencelint.commands.table import find_program
-from fencelint.commands.uses import unwrapped, uses_of
+from fencelint.commands.uses import ends_in_a_subcommand, unwrapped, uses_of
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
 from fencelint.source.records import Record
@@ -167,8 +167,7 @@ def alternatives(code: str) -> list[str]:
 def as_sibling(word: str, command: str) -> str:
     """What `destroy` stands for in a list after `terraform apply`. A program, or a harmless word, stays as it is."""
     sibling = f"{command.rpartition(' ')[0]} {word}"
-    words, named = sibling.split(), command_in(sibling)
-    is_known = any(len(found.use.subcommand) == len(words) - 1 for found in uses_of(words, open_ended=True))
+    named, is_known = command_in(sibling), ends_in_a_subcommand(sibling.split())
     is_a_program = word not in _CODE_WORDS and find_program(word) is not None
     return sibling if is_known and not is_a_program and named and named.topic != "command" else word
 

@@ -1,7 +1,6 @@
 """Steps of a project's own way of working that a deny entry would cut off."""
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from fencelint.prose.lines import LineReader, start_of
@@ -18,13 +17,14 @@ _OF_GIT = deferred(r"\bgit (?:commit|push)|\bgh pr ")
 def other_talk_of(ban: Ban, reader: LineReader, sources: list[Source], ruled: set[tuple[Source, int]]) -> Span | None:
     """For everyday work: a line that is no rule and speaks of it, as "when asked to commit" does."""
     verbs = "MERGE PULL_REQUEST" if ban.topic == "publish" else "COMMIT PUSH"
-    for line in islice(_lines(sources), _MOST_LINES):
+    lines = (source.line_span(number + 1) for source in sources for number in range(len(source.line_starts)))
+    for line in islice(lines, _MOST_LINES):
         if (line.source, line.line) not in ruled and (
             _OF_GIT.search(start_of(line)) or holds(reader.tokens_of(line), verbs)
         ):
             return line
     # What was not looked at may hold one.
-    return next(islice(_lines(sources), _MOST_LINES, None), None)
+    return next(lines, None)
 
 
 def local_merge_into(branch: str, sources: list[Source]) -> Span | None:
@@ -35,7 +35,3 @@ def local_merge_into(branch: str, sources: list[Source]) -> Span | None:
         rf"git merge (?!(?:--ff-only )?(?:origin|upstream)/{name})|(?i:merge\b.{{0,40}} into `?{name}`? locally)"
     )
     return next((source.span(*match.span()) for source in sources if (match := steps.search(source.text))), None)
-
-
-def _lines(sources: list[Source]) -> Iterator[Span]:
-    return (source.line_span(number + 1) for source in sources for number in range(len(source.line_starts)))

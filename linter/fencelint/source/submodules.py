@@ -5,6 +5,7 @@ import re
 from fencelint.source.files import Files
 
 
-def submodule_folders(files: Files) -> list[str]:
+def is_in_a_submodule(files: Files, path: str) -> bool:
     source = files.source(".gitmodules", optional=True)
-    return re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
+    folders = re.findall(r"(?m)^[ \t]*path *= *(\S+)", source.text) if source else []
+    return any(path.startswith(f"{folder}/") for folder in folders)

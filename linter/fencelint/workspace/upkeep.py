@@ -3,11 +3,11 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from fencelint.model.edits import Edit, RemoveItem, Replace
+from fencelint.model.edits import Edit, path_of
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
-from fencelint.source.submodules import submodule_folders
+from fencelint.source.submodules import is_in_a_submodule
 
 _GENERATED = deferred(
     r"(?i)\bdo not (?:edit|modify)\b|(?:auto-?|@|\bis )generated\b|\b(?:generated|managed|synced) (?:by|from)\b"
@@ -22,14 +22,20 @@ _MOST_KEEPERS = 5
 
 
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
-    paths = dict.fromkeys(edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path for edit in edits)
-    return next(filter(None, (_doubt(files, path) for path in paths)), "")
+    # Most fixes of a project go into the same file.
+    known: dict[str, str] = files.memo.setdefault(_doubt, {})
+    for path in map(path_of, edits):
+        if path not in known:
+            known[path] = _doubt(files, path)
+        if known[path]:
+            return known[path]
+    return ""
 
 
 def _doubt(files: Files, path: str) -> str:
     source = files.source(path, optional=True)
     real = source.path if source else path
-    if _OF_OTHERS.search(real) or any(real.startswith(f"{folder}/") for folder in submodule_folders(files)):
+    if _OF_OTHERS.search(real) or is_in_a_submodule(files, real):
         return f"{real} is another project's file, or test data"
     if source is None:
         return f"it would create {path}, which git ignores" if not files.kind(path) and ignored_by(files, path) else ""

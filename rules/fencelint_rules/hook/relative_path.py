@@ -17,20 +17,23 @@ def relative_path(project: Project) -> Iterator[Finding]:
     for hook in project.hooks:
         variable = hook.dialect.project_variable
         is_guard = variable and hook.can_block and hook.refuses and not hook.fails_closed
-        for use in hook.scripts if is_guard else ():
+        relative = [use for use in hook.scripts if use.is_relative] if is_guard else []
+        if not relative:
+            continue
+        has_others = _has_other_relative_paths(hook.command.text, {use.written for use in relative}, hook.texts)
+        for use in relative:
             # Python and uv exit with status 2 when their script is missing, which blocks.
             is_blocked = use.interpreter.startswith("python") or (
                 not use.interpreter and hook.command.text.startswith("uv run ")
             )
-            if not (use.is_relative and use.path) or is_blocked:
+            if not use.path or is_blocked:
                 continue
             span, path, fix = hook.span.narrowed(use.written), use.written.removeprefix("./"), None
-            scripts = {each.written for each in hook.scripts if each.is_relative}
             if not hook.shell:
                 remedy = f"write ${{{variable}}}/{path}"
             elif hook.shell == "powershell":
                 remedy = f'write "$env:{variable}/{path}"'
-            elif _has_other_relative_paths(hook.command.text, scripts, hook.texts):
+            elif has_others:
                 remedy = f'start the command with `cd "${variable}" &&`, since more paths than this one are relative'
             else:
                 anchored = f'"${variable}"/{path}'

@@ -7,7 +7,7 @@ from fencelint.agents.claude.rules import PATH_TOOLS, SHELL_TOOLS, PermissionRul
 from fencelint.agents.claude.settings import BEHAVIOUR
 from fencelint.agents.validation import near_miss
 from fencelint.commands.table import find_program
-from fencelint.commands.uses import uses_of
+from fencelint.commands.uses import ends_in_a_subcommand
 from fencelint.patterns.addresses import host_of
 from fencelint.source.data import table
 from fencelint.source.deferred import deferred
@@ -139,8 +139,7 @@ def _is_a_bare_command(words: list[str]) -> bool:
     """Unlike in `grep TODO: *` or `scp a web: *`, a colon after it cannot be part of an argument."""
     if len(words) == 2 and (words[0] == "git" or words[1].startswith("-")):
         return True
-    uses = uses_of(words, open_ended=True)
-    return len(words) == 1 or any(len(found.use.subcommand) == len(words) - 1 for found in uses)
+    return len(words) == 1 or ends_in_a_subcommand(words)
 
 
 def _path_fault(rule: PermissionRule, path: str, files: Files) -> tuple[str, list[str]] | None:

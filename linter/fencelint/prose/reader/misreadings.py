@@ -7,7 +7,7 @@ from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
-from fencelint.prose.reader.scopes import Scope
+from fencelint.prose.reader.scopes import Scope, allows_only_adding
 from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
@@ -85,7 +85,7 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.topic == "install" and not ban.command and holds(scope.tokens, "NAME COMMAND"):
         return True
     on_the_same_path = (each for each in candidate.sentence.clauses[1:] if not holds(each, "PATH"))
-    if ban.paths and any(holds(each, "ONLY") and holds(each, "ADD") for each in on_the_same_path):
+    if ban.paths and any(map(allows_only_adding, on_the_same_path)):
         return True
     # In "go through the repository, and never touch `store.js` directly", it is code that must not use the file.
     if (

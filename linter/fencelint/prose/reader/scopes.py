@@ -65,6 +65,10 @@ def waives_approval(clause: Tokens) -> bool:
     return holds(opening_of(denied, "THEN TO"), "ASK") or (holds(denied[:1], "GET") and holds(denied[:4], "APPROVAL"))
 
 
+def allows_only_adding(clause: Tokens) -> bool:
+    return holds(clause, "ONLY") and holds(clause, "ADD")
+
+
 def scopes(clause: Tokens, language: Language) -> Iterator[Scope]:
     present = types_in(clause)
     for frame in language.frames:
