@@ -363,7 +363,9 @@ def test_the_script_of_a_hook_that_a_subproject_inherits(name, is_missing):
     assert any(each.message.endswith("does not exist") for each in findings(files, "hook")) == is_missing
 
 
-@pytest.mark.parametrize(("thing", "level"), [("`left-pad`", "note"), ("packages", "warning")])
+@pytest.mark.parametrize(
+    ("thing", "level"), [("`left-pad`", "note"), ("`vitest` directly", "note"), ("packages", "warning")]
+)
 def test_a_ban_on_one_package_is_none_on_installing(thing, level):
     files = {"CLAUDE.md": f"Do not install {thing}.", "package.json": "{}", **settings(allow=["Bash(npm run *)"])}
     assert levels(files, "prose") == [level]
