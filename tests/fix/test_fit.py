@@ -612,7 +612,10 @@ def test_other_spellings_are_not_put_in_another_list_than_the_usual_one(key, is_
     assert (finding.fix.is_safe, finding.withheld) == (is_safe, "" if is_safe else reason)
 
 
-@pytest.mark.parametrize(("approved", "is_safe"), [("gh", True), ("gh pr merge 1", True), ("ls", False)])
+@pytest.mark.parametrize(
+    ("approved", "is_safe"),
+    [("gh", True), ("gh pr merge 1", True), ("ls", False), ("/^gh pr (view|merge) 1/", True), ("/^gh pr view/", False)],
+)
 def test_vs_code_gets_an_entry_only_where_it_would_not_ask(approved, is_safe):
     files = {
         ".github/copilot-instructions.md": "Never run `gh pr merge` unless I ask.",

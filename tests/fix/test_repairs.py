@@ -116,6 +116,7 @@ def test_a_guess_at_the_meaning_is_left_to_a_person(dead, reason):
         ({"CLAUDE.md": "Then run `git stash pop`."}, "which CLAUDE.md:1 tells the agent to run"),
         ({"fencelint.toml": '[policy]\nallow = ["run git stash pop"]'}, "which the policy allows"),
         (settings(allow=["Bash(git stash pop)"], deny=["Bash(git stash :*)"]), "which `Bash(git stash pop)` allows"),
+        ({"CLAUDE.md": "Ask before running `git stash pop`."}, "which CLAUDE.md:1 allows with approval"),
         ({"CLAUDE.md": "Then run `git status`. Never run `git stash pop`."}, None),
     ],
 )

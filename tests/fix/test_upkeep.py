@@ -12,6 +12,7 @@ from tests.repository import workspace
 SETTINGS = ".claude/settings.json"
 DEAD = {"permissions": {"deny": ["Write(a.txt)"]}}
 OF_OTHERS = "is another project's file, or test data"
+RULEZ = ".ai-rulez/config.toml"
 SYNC = ".github/workflows/sync.yml"
 
 
@@ -31,6 +32,8 @@ def commented(comment):
         ({".claudeignore": "*.pem", ".gitignore": "dist"}, ""),
         (commented("") | {"kit-manifest.json": json.dumps([SETTINGS])}, f"kit-manifest.json may overwrite {SETTINGS}"),
         (commented("") | {"manifest.json": '["settings.json"]'}, ""),
+        (commented("") | {RULEZ: "[permissions]"}, f"{SETTINGS} may be generated from {RULEZ}"),
+        (commented("") | {RULEZ: "[rules]"}, ""),
         ({f"vendor/a/{SETTINGS}": json.dumps(DEAD)}, f"vendor/a/{SETTINGS} {OF_OTHERS}"),
         ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = kit"}, f"kit/{SETTINGS} {OF_OTHERS}"),
         ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = other"}, ""),

@@ -466,6 +466,12 @@ jobs:
         ),
         (
             "Ask before committing.",
+            {"loop.sh": "while true; do claude -p next; done"},
+            {"loop.sh": "claude --model opus"},
+            "loop.sh:1 starts the agent where nobody can answer a prompt",
+        ),
+        (
+            "Ask before committing.",
             settings(allow=["Bash(git commit:*)"]),
             settings(allow=["Bash(git:*)"]),
             "it would override `Bash(git commit:*)`, which allows just this",

@@ -29,6 +29,10 @@ def _needs(project: Project) -> dict[Action, str]:
     needs = dict.fromkeys(project.required_actions, "the policy allows")
     for grant in (grant for policy in project.policies for grant in policy.grants if grant.pattern.strip("* ")):
         needs.setdefault(Action("run", Glob.command(grant.pattern).sample), f"`{grant.text}` allows")
+    for entry in (each for each in ledger_of(project) if each.rule.is_sure):
+        asked = (each for standings in entry.standings.values() for each in standings if each.wanted == "ask")
+        for action in (action for each in asked if not each.probes.is_inferred for action in each.probes.plain):
+            needs.setdefault(action, f"{entry.rule.span.path}:{entry.rule.span.line} allows with approval")
     for command, span in prescribed_by(project, statements):
         needs.setdefault(Action("run", command), f"{span.path}:{span.line} tells the agent to run")
     return needs

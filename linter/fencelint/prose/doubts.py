@@ -66,6 +66,8 @@ class Doubts:
             return f"if people write `{path}`, the rule may be for one role or task"
         if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
             return "a job in CI starts the agent, and nobody can answer a prompt there"
+        if decision == "ask" and ban.topic in _ROUTINE and (span := self._unattended_starts.get(policy.agent)):
+            return f"{span.path}:{span.line} starts the agent where nobody can answer a prompt"
         if decision == "ask" and ban.topic in (*_ROUTINE, "git-discard") and (span := self._unattended):
             return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
         if decision == "ask" and ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
@@ -94,6 +96,10 @@ class Doubts:
     @cached_property
     def _agents_in_ci(self) -> set[str]:
         return {start.agent for start in launchers_of(self._project).starts if start.is_in_ci}
+
+    @cached_property
+    def _unattended_starts(self) -> dict[str, Span]:
+        return {start.agent: start.span for start in launchers_of(self._project).starts if start.is_unattended}
 
     @cached_property
     def _unattended(self) -> Span | None:

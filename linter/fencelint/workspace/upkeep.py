@@ -19,6 +19,8 @@ _SYNCS = deferred(r"(?<![a-z])sync")
 _LISTS_FILES = deferred(r"(?i)manifest.*\.json$|^agents\.lock$")
 _WORKFLOWS = ".github/workflows"
 _MOST_KEEPERS = 5
+# The files from which a generator writes the settings of several agents, and the key that says so.
+_SOURCES = {".rulesync/permissions.json": "permission", ".ai-rulez/config.toml": "[permissions]"}
 
 
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
@@ -37,11 +39,19 @@ def _doubt(files: Files, path: str) -> str:
     real = source.path if source else path
     if _OF_OTHERS.search(real) or is_in_a_submodule(files, real):
         return f"{real} is another project's file, or test data"
+    if origin := next(_origins(files), None):
+        return f"{path} may be generated from {origin}"
     if source is None:
         return f"it would create {path}, which git ignores" if not files.kind(path) and ignored_by(files, path) else ""
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
     return next((f"{keeper} may overwrite {path}" for keeper in _keepers(files, path)), "")
+
+
+def _origins(files: Files) -> Iterator[str]:
+    for path, key in _SOURCES.items():
+        if (source := files.source(path, optional=True)) and key in source.text:
+            yield path
 
 
 def _keepers(files: Files, path: str) -> Iterator[str]:

@@ -273,10 +273,13 @@ class VsCodePolicy(LayeredPolicy):
         return remedy._replace(is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it")
 
     def _may_approve(self, prefixes: list[str]) -> bool:
-        """A longer entry, or a regular expression, may approve some uses."""
-        starts = (*prefixes, "/")
-        if any(key.startswith(starts) and node.value is not False for key, node in self.written.items()):
-            return True
+        """A longer entry, or a regular expression with all of the words, may approve some uses."""
+        approving = [key for key, node in self.written.items() if node.value is not False]
+        for key in approving:
+            if key.startswith(tuple(prefixes)):
+                return True
+            if key.startswith("/") and any(all(word in key for word in each.split()) for each in prefixes):
+                return True
         return any(self.decide(Action("run", prefix)).allowed for prefix in prefixes)
 
 
