@@ -9,7 +9,7 @@ from fencelint.commands.table import base_name
 from fencelint.commands.uses import script_of
 from fencelint.hooks import outcomes
 from fencelint.hooks.code import Code
-from fencelint.hooks.scripts import after_any_cd, read_script, scripts_of
+from fencelint.hooks.scripts import after_any_cd, read_script, scripts_along
 from fencelint.hooks.tasks import tasks_of
 from fencelint.model.agents import variables
 from fencelint.model.autoruns import Invocation
@@ -47,7 +47,7 @@ class Reading:
 
     @cached_property
     def scripts(self) -> list[ScriptUse]:
-        found = [self._placed(use) for argv in self.commands for use in scripts_of(argv, self.files, self.folder)]
+        found = [self._placed(use) for use in scripts_along(self.commands, self.files, self.folder)]
         found = [use if self._can_locate(use) else use._replace(path=None, is_relative=False) for use in found]
         return after_any_cd(found, self.commands)
 

@@ -30,8 +30,7 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
     *_, inner = [argv, *unwrapped(argv)]
     if (code := inline_code(inner)) and code[0] == "bash" and depth < 2:
         commands = [each.argv for each in parse_shell(code[1]).commands]
-        uses = (use for each in commands for use in scripts_of(each, files, folder, depth + 1))
-        yield from after_any_cd(uses, commands[:1])
+        yield from after_any_cd(scripts_along(commands, files, folder, depth + 1), commands[:1])
     elif written := script_of(argv):
         path = written.replace("\\", "/")
         is_relative = not re.match(r"[$~/%]|\w:", path)
@@ -51,6 +50,26 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
         )
 
 
+def scripts_along(commands: Iterable[Sequence[str]], files: Files, folder: str, depth: int = 0) -> Iterator[ScriptUse]:
+    """After a `cd` to a folder of the repository, a relative path starts there."""
+    current = folder
+    for argv in commands:
+        if len(argv) == 2 and argv[0] == "cd":
+            current = _entered(argv[1], files, folder, current)
+        for use in scripts_of(argv, files, folder, depth):
+            moved = posixpath.normpath(posixpath.join(current, use.written))
+            is_moved = use.is_relative and use.path and current != folder and files.kind(moved) is Kind.FILE
+            yield use._replace(path=moved) if is_moved else use
+
+
+def _entered(target: str, files: Files, folder: str, current: str) -> str:
+    """The project's own folder stands in for one that is not known."""
+    target = f"{target}/"
+    start = "" if _GIT_ROOT.match(target) else folder if _PROJECT.match(target) else current
+    path = posixpath.normpath(posixpath.join(start, _PROJECT.sub("", _GIT_ROOT.sub("", target))))
+    return path if not path.startswith(("/", "~", "..")) and files.kind(path) is Kind.FOLDER else folder
+
+
 def after_any_cd(uses: Iterable[ScriptUse], commands: Sequence[Sequence[str]]) -> list[ScriptUse]:
     """After a `cd`, most often to the project, a relative path no longer depends on where the agent is."""
     moves = any("cd" in argv[:1] for argv in commands)
@@ -59,8 +78,8 @@ def after_any_cd(uses: Iterable[ScriptUse], commands: Sequence[Sequence[str]]) -
 
 def scripts_in(command: str, files: Files, folder: str) -> list[str]:
     """The repository paths of the scripts that a command line runs."""
-    uses = (use for part in parse_shell(command).commands if part.words for use in scripts_of(part.argv, files, folder))
-    return [use.path for use in uses if use.path]
+    commands = (part.argv for part in parse_shell(command).commands if part.words)
+    return [use.path for use in scripts_along(commands, files, folder) if use.path]
 
 
 def read_script(files: Files, path: str) -> tuple[list[Code], bool]:
@@ -93,6 +112,8 @@ def _is_library(module: str) -> bool:
 
 
 def _included(files: Files, folder: str, name: str, language: str) -> str | None:
-    names = [f"{name.replace('.', '/')}.py"] if language == "python" else [name, f"{name}.js", f"{name}.ts"]
+    # TypeScript names a module by the file that it compiles to.
+    modules = [name, f"{name}.js", f"{name.removesuffix('.js')}.ts"]
+    names = [f"{name.replace('.', '/')}.py"] if language == "python" else modules
     candidates = (posixpath.normpath(posixpath.join(base, each)) for base in (folder, "") for each in names)
     return next((path for path in candidates if files.kind(path) is Kind.FILE), None)
