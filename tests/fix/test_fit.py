@@ -266,6 +266,46 @@ def entries(files):
             rule("Approval required before merge."),
             "the rule may ask for a check, and not for approval",
         ),
+        (
+            rule("Unless I ask, never run `git commit` directly."),
+            rule("Unless I ask, never run `git commit`."),
+            "the rule may be about how it is done, and not whether",
+        ),
+        (
+            rule("Browser matrix: ask me before pushing."),
+            rule("Important: ask me before pushing."),
+            "its label may say what is to be asked, or when",
+        ),
+        (
+            rule("Never commit automatically - only when explicitly needed."),
+            rule("Never commit automatically - only when I ask."),
+            "the rest of the sentence may allow some of it unasked",
+        ),
+        (
+            rule("不建立 tag；只有核准後才可 `SHIP`"),
+            rule("未經核准不建立 tag"),
+            "the approval that the sentence speaks of may be for something else",
+        ),
+        (
+            rule("- Ask before committing.\n- Exception: the release helper."),
+            rule("- Ask before committing.\n- Handle each exception."),
+            "CLAUDE.md:2 may allow some of it unasked",
+        ),
+        (
+            rule("Ask before committing.", **{".claude/commands/a.md": "The result is committed automatically."}),
+            rule("Ask before committing.", **{".claude/commands/a.md": "The result is not committed automatically."}),
+            ".claude/commands/a.md:1 may allow some of it unasked",
+        ),
+        (
+            rule("Ask before pushing.\n\n## Also\n\nAsk before a force push."),
+            rule("Ask before committing.\n\n## Also\n\nAsk before a force push."),
+            "CLAUDE.md:1 asks before every push, which takes one wider entry",
+        ),
+        (
+            rule("Ask before merging.\n\n## Also\n\nThat includes `git merge`."),
+            rule("Ask before merging a PR.\n\n## Also\n\nThat includes `git merge`."),
+            "the rule may be about `git merge`, and not about pull requests",
+        ),
         (rule("PR 생성한 후 승인 없이 merge 금지"), rule("사용자 승인 없이 merge 금지"), SOME),
         (
             rule("## Forbidden\n\nNegotiable:\n\n- Force push"),
@@ -702,3 +742,17 @@ def test_a_prompt_would_outrank_what_a_command_allows_by_name(tool, is_safe):
 def test_a_manifest_is_at_the_heart_even_where_the_checkout_lacks_it():
     [finding] = findings({"CLAUDE.md": "Never edit `package.json`."}, "prose")
     assert (finding.fix.is_safe, finding.withheld) == (False, "most work on a project changes `package.json`")
+
+
+@pytest.mark.parametrize(
+    ("text", "stops_pushes"),
+    [
+        ("Never run `git commit --no-verify`.", False),
+        ("Never skip the pre-commit hook with `--no-verify`.", False),
+        ("Never skip a pre-commit or pre-push hook with `--no-verify`.", True),
+        ("Never use `--no-verify`.", True),
+    ],
+)
+def test_a_rule_about_the_commit_hook_leaves_pushes_alone(text, stops_pushes):
+    added = written(rule(text, **{".husky/pre-commit": ""}))[".claude/settings.json"]
+    assert ("git commit --no-verify" in added, "git push" in added) == (True, stops_pushes)

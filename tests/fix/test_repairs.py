@@ -184,3 +184,14 @@ def test_only_so_many_repairs_are_tried_one_by_one(count, is_mended):
     files = settings(allow=["Bash(tool0 run)"], deny=[f"Bash(tool{number} :*)" for number in range(count)])
     text = written(files).get(".claude/settings.json", "")
     assert ("Bash(tool0 *)" in text, "Bash(tool1 *)" in text) == (False, is_mended)
+
+
+@pytest.mark.parametrize("guard", [settings(deny=["Write(keys/**)"]), {".claudeignore": "keys/"}])
+@pytest.mark.parametrize(
+    ("path", "is_code"), [("web/keys/map.ts", True), ("web/keys/a.pem", False), ("web/a.ts", False)]
+)
+def test_an_entry_does_not_come_to_life_against_source_code(guard, path, is_code):
+    report = with_checked_fixes(run(workspace(guard | {path: ""})))
+    [finding] = [each for each in report.findings if each.rule.startswith("config/")]
+    expected = f"it would also refuse `{path}`, which is source code" if is_code else ""
+    assert (finding.fix is None, finding.withheld) == (is_code, expected)

@@ -28,6 +28,11 @@ def with_items(items, files):
         ({".prettierrc": "", ".editorconfig": "[*]\nindent_style = tab"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({".prettierrc": "", ".editorconfig": "[*]\n[Makefile]\nindent_style = tab"}, '{\n  "deny": ["a", "b"]\n}\n'),
         ({".prettierrc": '{"overrides": [{"options": {"tabWidth": 4}}]}'}, '{\n  "deny": ["a", "b"]\n}\n'),
+        (
+            {".editorconfig": "[*]\nindent_size = 4\n[*.{js,json}]\nindent_size = 1"},
+            '{\n "deny": [\n  "a",\n  "b"\n ]\n}\n',
+        ),
+        ({".editorconfig": "[*.js]\nindent_style = tab"}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
         ({"biome.json": "{}"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": '{"formatter": {"indentStyle": "space"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
     ],

@@ -13,6 +13,7 @@ SETTINGS = ".claude/settings.json"
 DEAD = {"permissions": {"deny": ["Write(a.txt)"]}}
 OF_OTHERS = "is another project's file, or test data"
 RULEZ = ".ai-rulez/config.toml"
+SAMPLE = ".claude/settings.local.example.json"
 SYNC = ".github/workflows/sync.yml"
 
 
@@ -30,6 +31,9 @@ def commented(comment):
         (commented("") | {".github/workflows/async.yml": "paths-ignore: [.claude/**]"}, ""),
         ({".claudeignore": "*.pem", ".gitignore": ".claude/*"}, f"it would create {SETTINGS}, which git ignores"),
         ({".claudeignore": "*.pem", ".gitignore": "dist"}, ""),
+        ({".claudeignore": "*.pem", SAMPLE: "{}"}, f"the project hands out {SAMPLE} for people to copy"),
+        ({".claudeignore": "*.pem", ".claude/notes.example.json": "{}"}, ""),
+        (commented("") | {"team-kit.lock": SETTINGS}, f"team-kit.lock may overwrite {SETTINGS}"),
         (commented("") | {"kit-manifest.json": json.dumps([SETTINGS])}, f"kit-manifest.json may overwrite {SETTINGS}"),
         (commented("") | {"manifest.json": '["settings.json"]'}, ""),
         (commented("") | {RULEZ: "[permissions]"}, f"{SETTINGS} may be generated from {RULEZ}"),

@@ -427,6 +427,27 @@ def test_a_guard_pattern_may_hold_either_slash():
     assert findings(files, "prose") == []
 
 
+@pytest.mark.parametrize(
+    ("command", "levels"),
+    [
+        ("cd $CLAUDE_PROJECT_DIR/.claude/hooks && npx tsx pre.ts", []),
+        ('cd "$CLAUDE_PROJECT_DIR" && cd .claude/hooks && npx tsx pre.ts', []),
+        ("bash -c 'cd .claude/hooks && npx tsx pre.ts'", []),
+        ("cd $CLAUDE_PROJECT_DIR/other && npx tsx pre.ts", ["warning"]),
+    ],
+)
+def test_a_guard_is_found_in_the_folder_that_its_command_enters(command, levels):
+    hook = {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}]}
+    files = {
+        "CLAUDE.md": "Never run `git stash`.",
+        ".claude/settings.json": json.dumps({"hooks": hook}),
+        ".claude/hooks/pre.ts": "import { banned } from './list.js'\nif (banned.test(input)) process.exit(2)",
+        ".claude/hooks/list.ts": "export const banned = /git stash/",
+        "other/pre.ts": "",
+    }
+    assert [each.level for each in findings(files, "prose")] == levels
+
+
 CI_JOB = """
 on: issue_comment
 jobs:

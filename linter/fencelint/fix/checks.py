@@ -16,6 +16,7 @@ from fencelint.source.text import Source
 from fencelint.workspace.upkeep import doubt_of_editing
 
 _EDITABLE = (".json", ".jsonc", ".toml", ".rules", "ignore")
+_REPAIRED = ("config/dead-rule", "config/ignore-file")
 _MOST_TRIED_ALONE = 30
 Changes = dict[str, tuple[Source, str]]
 """For each path, the file as it is and its new text."""
@@ -103,14 +104,14 @@ def _refusals(report: Report) -> dict[str, str]:
     repairs = {
         each.fingerprint: each.fix.edits
         for each in report.findings
-        if each.rule == "config/dead-rule" and each.fix and each.fix.is_safe
+        if each.rule in _REPAIRED and each.fix and each.fix.is_safe
     }
 
     def refusal(edits: Sequence[Edit]) -> str:
         from fencelint.fix.spared import refused_work
 
         try:
-            return refused_work(report.workspace, applied(report.workspace, edits)[1])
+            return refused_work(report.workspace, applied(report.workspace, edits)[1], edits)
         except Withheld as reason:
             return str(reason)
 

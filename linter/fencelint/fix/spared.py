@@ -1,24 +1,42 @@
 """What an entry that comes to life must leave to the agent."""
 
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
 from fencelint.engine.workspace import Workspace
 from fencelint.model.actions import Action
+from fencelint.model.edits import AddItems, Edit, Replace
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
+from fencelint.prose.paths import code_named_in
 from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.reader.extract import Statement
 from fencelint.source.text import Source
 from fencelint.workspace.project import Project, analysis
 
+_MOST_FILES = 500
 
-def refused_work(before: Workspace, after: Workspace) -> str:
+
+def refused_work(before: Workspace, after: Workspace, edits: Sequence[Edit]) -> str:
     """The first action that is newly denied although the project needs it, as a reason."""
     for project in after.projects:
         former = before.project_at(project.folder)
-        for action, need in _needs(former).items():
+        for action, need in chain(_needs(former).items(), _source_files(project, edits)):
             for policy in project.policies:
                 if policy.decide(action).decision == "deny" != former.policy(policy.agent).decide(action).decision:
                     return f"it would also refuse `{action.subject}`, which {need}"
     return ""
+
+
+def _source_files(project: Project, edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
+    """An entry for a folder's name holds at any depth, where code may lie in a folder of that name."""
+    texts = [each.text for each in edits if isinstance(each, Replace)]
+    texts += [item for each in edits if isinstance(each, AddItems) for item in each.items]
+    paths = " ".join(path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]*)", text))
+    for policy in project.policies[:1] if paths else ():
+        for path in islice(code_named_in(paths, policy), _MOST_FILES):
+            yield Action("edit", path), "is source code"
 
 
 @analysis

@@ -7,6 +7,7 @@ from fencelint.source.files import Files
 from fencelint.source.records import Record
 
 _CONFIGURATION = deferred(r"\.prettierrc(?:\.\w+)?|prettier\.config\.\w+|biome\.jsonc?")
+_FOR_JSON = deferred(r"(?m)^\[\*(?:\.json|\.\{[\w,]{0,80}\bjson\b[\w,]{0,80}\})?\]([^[]*)")
 _WIDEST = 240
 
 
@@ -20,16 +21,14 @@ class Style(Record):
 
 
 def formatters_style(files: Files) -> Style:
-    """That of Prettier or Biome. Their configuration may be a script, so it is only searched."""
+    """That of Prettier, Biome or EditorConfig. A configuration may be a script, so it is only searched."""
     name = next(filter(_CONFIGURATION.fullmatch, sorted(files.names_in(""))), "")
     own, manifest, editors = (_text(files, each) for each in (name, "package.json", ".editorconfig"))
-    if not name and '"prettier"' not in manifest:
-        return Style()
-    is_biome = name.startswith("biome")
-    # Overrides, and the later sections of an .editorconfig, are for other kinds of file.
-    text = (own if name else manifest).partition("overrides")[0]
+    has_formatter, is_biome = bool(name) or '"prettier"' in manifest, name.startswith("biome")
+    # Overrides are for other kinds of file.
+    text = (own if name else manifest).partition("overrides")[0] if has_formatter else ""
     if not is_biome or "useEditorconfig" in own:
-        text += editors.partition("[*]")[2].partition("[")[0]
+        text += "\n".join(reversed(_FOR_JSON.findall(editors)))
 
     def setting(names: str, default: str) -> str:
         found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", text)
@@ -38,7 +37,7 @@ def formatters_style(files: Files) -> Style:
     has_tabs = setting("useTabs|indent_?[sS]tyle", "tab" if is_biome else "false") in ("true", "tab")
     spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8)
     width = int(setting("printWidth|lineWidth|max_line_length", "80"))
-    return Style("\t" if has_tabs else " " * (spaces or 2), min(width, _WIDEST), packs=True)
+    return Style("\t" if has_tabs else " " * (spaces or 2), min(width, _WIDEST), packs=has_formatter)
 
 
 def _text(files: Files, path: str) -> str:

@@ -16,6 +16,7 @@ from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.extract import Statement
+from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.tokens import CUES, GIVES_AN_ORDER, holds
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
@@ -28,6 +29,7 @@ _UNATTENDED = deferred(
     r"(?i)/autopilot|\bauto-?confirm|\b(?:autopilot|autonomous|unattended|yolo) (?:mode|run|loop)"
     r"|\bskips? (?:\w+ )?confirmation"
 )
+_OF_A_HOST = deferred(r"(?<![a-z])(?:prs?|gh)(?![a-z])|pull|プルリク")
 _ROUTINE = ("commit", "push", "publish", "outreach")
 _MOST_MENTIONS = 20
 
@@ -56,28 +58,41 @@ class Doubts:
             return f"{generated} is generated, and the settings beside it may be too"
         if span := next(filter(None, map(self._misplaced.get, policy.declaration.folders)), None):
             return f"the entries at {span.path}:{span.line} are in the wrong place, and may say the same"
-        if decision == "deny" and (span := self._left_to_approval(ban)):
-            return f"{span.path}:{span.line} allows it with approval"
-        if decision == "deny" and (span := self._leeway.exception_to(ban)):
-            return f"{span.path}:{span.line} may make an exception"
-        if decision == "deny" and (span := self._leeway.routine_against(ban)):
-            return f"{span.path}:{span.line} may have the agent do just that"
-        if decision == "deny" and (path := handwritten(probes.restriction.writes, policy)):
-            return f"if people write `{path}`, the rule may be for one role or task"
-        if decision == "ask" and ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
-            return "a job in CI starts the agent, and nobody can answer a prompt there"
-        if decision == "ask" and ban.topic in _ROUTINE and (span := self._unattended_starts.get(policy.agent)):
-            return f"{span.path}:{span.line} starts the agent where nobody can answer a prompt"
-        if decision == "ask" and ban.topic in (*_ROUTINE, "git-discard") and (span := self._unattended):
-            return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
-        if decision == "ask" and ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
-            return f"it would override `{grant}`, which allows just this"
-        if decision == "ask" and ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
-            return f"{span.path}:{span.line} may allow some of it unasked"
+        of_the_decision = self._of_denying if decision == "deny" else self._of_asking
+        if doubt := of_the_decision(ban, probes, policy):
+            return doubt
+        if (ban.form, ban.command) == ("merge", "") and not _OF_A_HOST.search(ban.sentence) and self._merges_with_git:
+            return "the rule may be about `git merge`, and not about pull requests"
         # What may not be read cannot be edited either.
         locked = (*probes.restriction.writes, *(probes.restriction.reads if decision == "deny" else ()))
         told = (span for path in locked for span in self._told_to_write(path))
         return next((f"{span.path}:{span.line} may tell the agent to write there" for span in told), "")
+
+    def _of_denying(self, ban: Ban, probes: Probes, policy: Policy) -> str:
+        if span := self._left_to_approval(ban):
+            return f"{span.path}:{span.line} allows it with approval"
+        if span := self._leeway.exception_to(ban):
+            return f"{span.path}:{span.line} may make an exception"
+        if span := self._leeway.routine_against(ban):
+            return f"{span.path}:{span.line} may have the agent do just that"
+        if path := handwritten(probes.restriction.writes, policy):
+            return f"if people write `{path}`, the rule may be for one role or task"
+        return ""
+
+    def _of_asking(self, ban: Ban, probes: Probes, policy: Policy) -> str:
+        if ban.topic in (*_ROUTINE, "protected-path") and policy.agent in self._agents_in_ci:
+            return "a job in CI starts the agent, and nobody can answer a prompt there"
+        if ban.topic in _ROUTINE and (span := self._unattended_starts.get(policy.agent)):
+            return f"{span.path}:{span.line} starts the agent where nobody can answer a prompt"
+        if ban.topic in (*_ROUTINE, "git-discard") and (span := self._unattended):
+            return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
+        if ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
+            return f"it would override `{grant}`, which allows just this"
+        if ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
+            return f"{span.path}:{span.line} may allow some of it unasked"
+        if ban.topic == "force-push" and (span := self._asks_before_every_push):
+            return f"{span.path}:{span.line} asks before every push, which takes one wider entry"
+        return ""
 
     @cached_property
     def _generated(self) -> list[str]:
@@ -131,6 +146,16 @@ class Doubts:
             for ban in rule.bans
             for branch in {"", *ban.branches}
         }
+
+    @cached_property
+    def _asks_before_every_push(self) -> Span | None:
+        rules = (rule for rule in chain(*self._statements.values()) if rule.kind == "ask" or rule.is_conditional)
+        pushes = (rule for rule in rules for ban in rule.bans if ban.topic == "push" and is_everyday(ban))
+        return next((rule.span for rule in pushes), None)
+
+    @cached_property
+    def _merges_with_git(self) -> bool:
+        return any("git merge" in file.source.text for file in self._project.instructions)
 
     def _left_to_approval(self, ban: Ban) -> Span | None:
         """Another rule that asks first for some of what this one forbids. A ban on one branch outranks a wider rule."""

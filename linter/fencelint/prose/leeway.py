@@ -15,8 +15,8 @@ from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
 from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.scopes import allows_only_adding
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, spelt
-from fencelint.prose.routines import local_merge_into, other_talk_of
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, opening_of, spelt
+from fencelint.prose.routines import lines_about_automation, local_merge_into, other_talk_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.workspace.project import Project
@@ -72,14 +72,23 @@ class Leeway:
         return next(filter(None, merges), None)
 
     def grant_beside(self, ban: Ban) -> Span | None:
-        """For a rule that asks first: a line nearby that lets the agent do some of it by itself."""
+        """For a rule that asks first: a line that lets the agent do some of it by itself."""
         lines = (line for rule in self._rules_on(ban) for line in _lines_near(rule) if line.line != rule.line)
         for line in lines:
+            if holds(opening_of(self._reader.tokens_of(line), "FILLER MARK STOP"), "EXCEPTION"):
+                return line
             for clause in self._clauses_naming(ban, line):
                 is_unasked = holds(clause, "UNASKED") or (holds(clause, "AGENT") and not holds(clause, "APPROVAL ASK"))
                 if is_unasked and _gives_leave(clause):
                     return line
-        return None
+        return next(self._automatic_steps(ban), None) if is_everyday(ban) else None
+
+    def _automatic_steps(self, ban: Ban) -> Iterator[Span]:
+        """Lines anywhere that are no rule, and have it done unasked."""
+        for line in lines_about_automation([*self._instructions, *self._project.pages]):
+            clauses = () if (line.source, line.line) in self._ruled else self._clauses_naming(ban, line)
+            if any(holds(each, "UNASKED") and not holds(each, "NO NOT APPROVAL ASK") for each in clauses):
+                yield line
 
     def _listed_exceptions(self, ban: Ban) -> Iterator[Span]:
         """The lines that name its action or its branch under a title such as "Exceptions"."""

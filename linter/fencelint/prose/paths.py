@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from fencelint.model.place import Place, is_template
 from fencelint.patterns.ignore import ignored_by
@@ -22,6 +22,7 @@ _NO_DAILY_WORK = deferred(
     r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|min)(?![a-z])|\.config\.|secrets/"
     r"|\.\w+\.dart$|\.d\.ts$|pb2?\."
 )
+_WORD = deferred(r"[a-z0-9]+")
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
 _SHARED_ENV = (".env.test", ".env.testing", ".env.ci", ".env.development", ".env.dev")
 _APPEND_ONLY = ("migrations", "migrate", "migration", "versions", "decisions", "adr", "adrs", "changelog", "patches")
@@ -108,6 +109,17 @@ def handwritten(patterns: Iterable[str], project: Place) -> str:
     return ""
 
 
+def code_named_in(text: str, project: Place) -> Iterator[str]:
+    """The project's files of handwritten code whose paths hold some word of a text."""
+    words = set(_WORD.findall(text.lower()))
+    prefix = project.in_project("")
+    for name, paths in _all_paths(project.files).items():
+        own = (each.removeprefix(prefix) for each in paths if each.startswith(prefix)) if _CODE.search(name) else ()
+        yield from (
+            each for each in own if words & set(_WORD.findall(each.lower())) and not _NO_DAILY_WORK.search(each)
+        )
+
+
 def env_files(project: Place) -> tuple[list[str], list[str]]:
     """Of the project's `.env.*` files: the examples, and the others that are meant to be committed."""
     names = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
@@ -155,12 +167,17 @@ def _as_pattern(path: str, project: Place) -> str:
 
 def _namesakes(path: str, project: Place) -> list[str]:
     """The deeper paths of the project that end as this one does, less those of samples."""
-    files, prefix = project.files, project.in_project("")
-    if _paths_by_name not in files.memo:
-        files.memo[_paths_by_name] = _paths_by_name(files)
-    named = files.memo[_paths_by_name].get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
+    prefix = project.in_project("")
+    named = _all_paths(project.files).get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
     own = (each.removeprefix(prefix) for each in named if each.startswith(prefix))
     return sorted(each for each in own if each.endswith(f"/{path}") and not is_template(each))
+
+
+def _all_paths(files: Files) -> dict[str, list[str]]:
+    if _paths_by_name not in files.memo:
+        files.memo[_paths_by_name] = _paths_by_name(files)
+    found: dict[str, list[str]] = files.memo[_paths_by_name]
+    return found
 
 
 def _paths_by_name(files: Files) -> dict[str, list[str]]:

@@ -73,6 +73,8 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         form = forms["branch"]
     if ban.command == "--no-verify" and _is_about_a_push_only(ban.sentence):
         form = forms["push"]
+    if ban.topic == "skip-checks" and "--no-verify" in ban.command and _is_about_a_commit_only(ban.sentence):
+        form = forms["commit"]
     if ban.command in ("rm -rf", "rm -fr"):
         form = forms["forced"]
     if not ban.command:
@@ -134,6 +136,10 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
 def _is_about_a_push_only(sentence: str) -> bool:
     before = sentence.partition("--no-verify")[0]
     return "push" in before and not re.search(r"\b(?:or|and)\b", before) and not re.search("commit|hooks", sentence)
+
+
+def _is_about_a_commit_only(sentence: str) -> bool:
+    return bool(re.search("git commit|pre-?commit", sentence)) and not re.search("push|any hook|all hooks", sentence)
 
 
 def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:

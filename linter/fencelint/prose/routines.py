@@ -1,6 +1,7 @@
-"""Steps of a project's own way of working that a deny entry would cut off."""
+"""Steps of a project's own way of working that a new entry would cut off."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from fencelint.prose.lines import LineReader, start_of
@@ -12,6 +13,8 @@ from fencelint.source.text import Source, Span
 _MOST_LINES = 2_000
 _STEP_CHARACTERS = 200
 _OF_GIT = deferred(r"\bgit (?:commit|push)|\bgh pr ")
+_AUTOMATIC = deferred(r"[Aa]uto|自動|自动|자동|втомат")
+_MOST_MENTIONS = 200
 
 
 def other_talk_of(ban: Ban, reader: LineReader, sources: list[Source], ruled: set[tuple[Source, int]]) -> Span | None:
@@ -25,6 +28,11 @@ def other_talk_of(ban: Ban, reader: LineReader, sources: list[Source], ruled: se
             return line
     # What was not looked at may hold one.
     return next(lines, None)
+
+
+def lines_about_automation(sources: list[Source]) -> Iterator[Span]:
+    found = (each.span(*match.span()) for each in sources for match in _AUTOMATIC.finditer(each.text))
+    return (span.source.line_span(span.line) for span in islice(found, _MOST_MENTIONS))
 
 
 def local_merge_into(branch: str, sources: list[Source]) -> Span | None:

@@ -16,7 +16,8 @@ _OPENING_LINES = 4
 _OPENING_CHARACTERS = 600
 _OF_OTHERS = deferred(r"(?:^|/)(?:vendor|third[_-]party|node_modules|fixtures|testdata)/")
 _SYNCS = deferred(r"(?<![a-z])sync")
-_LISTS_FILES = deferred(r"(?i)manifest.*\.json$|^agents\.lock$")
+_LISTS_FILES = deferred(r"(?i)manifest.*\.json$|(?:^agents|kit|sync)\.lock$")
+_SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
 _WORKFLOWS = ".github/workflows"
 _MOST_KEEPERS = 5
 # The files from which a generator writes the settings of several agents, and the key that says so.
@@ -42,10 +43,19 @@ def _doubt(files: Files, path: str) -> str:
     if origin := next(_origins(files), None):
         return f"{path} may be generated from {origin}"
     if source is None:
-        return f"it would create {path}, which git ignores" if not files.kind(path) and ignored_by(files, path) else ""
+        return "" if files.kind(path) else _doubt_of_creating(files, path)
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
     return next((f"{keeper} may overwrite {path}" for keeper in _keepers(files, path)), "")
+
+
+def _doubt_of_creating(files: Files, path: str) -> str:
+    if ignored_by(files, path):
+        return f"it would create {path}, which git ignores"
+    folder, name = posixpath.split(path)
+    stem = name.partition(".")[0]
+    samples = (each for each in sorted(files.names_in(folder)) if each.startswith(stem) and _SAMPLE.search(each))
+    return next((f"the project hands out {posixpath.join(folder, each)} for people to copy" for each in samples), "")
 
 
 def _origins(files: Files) -> Iterator[str]:

@@ -5,11 +5,14 @@ from itertools import pairwise
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, doubt_of_denying
+from fencelint.prose.reader.hints import hints_at
 from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.scopes import Scope
-from fencelint.prose.reader.tokens import Tokens, first, holds, opening_of, past, unknown_words
+from fencelint.prose.reader.tokens import CUES, Tokens, first, holds, opening_of, past, spelt, unknown_words
 
 _OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTLY BY_HAND NEVER WHERE"
+_NAMES_A_REQUEST = "HUMAN ASK COMMIT PUSH MERGE"
+_LEAVES_TO_A_PERSON = "APPROVAL ASK UNASKED UNBIDDEN WITHOUT"
 
 
 def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
@@ -27,12 +30,28 @@ def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
     is_a_check = is_a_check or holds(opening_of(confirmed, "FILLER WHICH"), "QUALITY")
     if is_a_check and holds(scope.clause, "QUALITY TEST BRANCH_WORD WHICH") and not holds(scope.tokens, "DELETE"):
         return "the rule may ask for a check, and not for approval"
+    if _approves_something_else(scope, candidate):
+        return "the approval that the sentence speaks of may be for something else"
     return ""
+
+
+def _approves_something_else(scope: Scope, candidate: Candidate) -> bool:
+    """As in "it makes no tag; only after approval may `publish` run"."""
+    if candidate.lead or holds((*scope.clause, *candidate.titles), _LEAVES_TO_A_PERSON):
+        return False
+    asking = (each for each in candidate.sentence.clauses if holds(each, "APPROVAL ASK"))
+    return any(holds(each, "NAME COMMAND PATH") for each in asking)
 
 
 def _doubt_of_asking_daily(scope: Scope, candidate: Candidate) -> str:
     """A prompt before each commit is a burden, so the words must show that a person is to approve just that."""
     clause, lead = scope.clause, candidate.lead.clause if candidate.lead else ()
+    if holds(clause, "DIRECTLY"):
+        return "the rule may be about how it is done, and not whether"
+    if _has_a_theme(scope, candidate):
+        return "its label may say what is to be asked, or when"
+    if any(holds(each[:1], "ONLY") and not holds(each, _NAMES_A_REQUEST) for each in candidate.sentence.clauses[1:]):
+        return "the rest of the sentence may allow some of it unasked"
     at = first(clause, "APPROVAL")
     if not holds(clause, "HUMAN") and holds(clause[at + 1 :], "AGENT") and not holds(clause[:at], "ONLY"):
         return "the approval that the rule asks for may not be the user's"
@@ -46,6 +65,13 @@ def _doubt_of_asking_daily(scope: Scope, candidate: Candidate) -> str:
     if is_between and candidate.sentence.language.has_postpositions:
         return "the rule may mean only some of what an entry would stop"
     return ""
+
+
+def _has_a_theme(scope: Scope, candidate: Candidate) -> bool:
+    """As in "Test scope: ask before pushing", and not in "Important: ask before pushing"."""
+    label = candidate.sentence.clauses[0]
+    is_a_label = label != scope.clause and label[-1].is_a("COLON") and not holds(label, CUES)
+    return is_a_label and unknown_words(label) > 0 and not hints_at("general", spelt(label))
 
 
 def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: bool) -> str:
