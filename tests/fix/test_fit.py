@@ -306,6 +306,11 @@ def entries(files):
             rule("Ask before merging a PR.\n\n## Also\n\nThat includes `git merge`."),
             "the rule may be about `git merge`, and not about pull requests",
         ),
+        (
+            rule("```\nterraform apply  # requires approval\n```"),
+            rule("`terraform apply` requires approval."),
+            "the remark in this listing may only say what the command does",
+        ),
         (rule("PR 생성한 후 승인 없이 merge 금지"), rule("사용자 승인 없이 merge 금지"), SOME),
         (
             rule("## Forbidden\n\nNegotiable:\n\n- Force push"),

@@ -33,6 +33,8 @@ def commented(comment):
         ({".claudeignore": "*.pem", ".gitignore": "dist"}, ""),
         ({".claudeignore": "*.pem", SAMPLE: "{}"}, f"the project hands out {SAMPLE} for people to copy"),
         ({".claudeignore": "*.pem", ".claude/notes.example.json": "{}"}, ""),
+        (commented("") | {"scripts/sync.sh": f"cp up {SETTINGS}"}, f"scripts/sync.sh may overwrite {SETTINGS}"),
+        (commented("") | {"scripts/check.sh": f"jq . {SETTINGS}"}, ""),
         (commented("") | {"team-kit.lock": SETTINGS}, f"team-kit.lock may overwrite {SETTINGS}"),
         (commented("") | {"kit-manifest.json": json.dumps([SETTINGS])}, f"kit-manifest.json may overwrite {SETTINGS}"),
         (commented("") | {"manifest.json": '["settings.json"]'}, ""),

@@ -295,6 +295,8 @@ def test_a_guard_pattern_may_start_with_a_variable(word, levels):
         ({"AGENTS.md": "Never force push."}, "note"),
         ({"AGENTS.md": "Never force push.", ".codex/config.toml": ""}, "warning"),
         ({"GEMINI.md": "Never force push."}, "note"),
+        ({"CLAUDE.md": "Nunca sobe pro shop_master."}, "note"),
+        ({"CLAUDE.md": "Nunca sobe pro master."}, "warning"),
         ({"CLAUDE.md": "Never use sudo.\n\n```sh\nsudo make install\n```"}, "note"),
         ({"CLAUDE.md": "Never `git stash` (any kind, including `--keep-index`)."}, "warning"),
         ({"CLAUDE.md": "Never edit `/notes/new`.", "package.json": "{}"}, "note"),

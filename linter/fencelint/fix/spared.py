@@ -9,6 +9,7 @@ from fencelint.model.actions import Action
 from fencelint.model.edits import AddItems, Edit, Replace
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
+from fencelint.prose.machinery import hook_in_charge
 from fencelint.prose.paths import code_named_in
 from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.reader.extract import Statement
@@ -22,21 +23,24 @@ def refused_work(before: Workspace, after: Workspace, edits: Sequence[Edit]) -> 
     """The first action that is newly denied although the project needs it, as a reason."""
     for project in after.projects:
         former = before.project_at(project.folder)
-        for action, need in chain(_needs(former).items(), _source_files(project, edits)):
+        for action, need in chain(_needs(former).items(), _files_in_use(project, edits)):
             for policy in project.policies:
                 if policy.decide(action).decision == "deny" != former.policy(policy.agent).decide(action).decision:
                     return f"it would also refuse `{action.subject}`, which {need}"
     return ""
 
 
-def _source_files(project: Project, edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
-    """An entry for a folder's name holds at any depth, where code may lie in a folder of that name."""
+def _files_in_use(project: Project, edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
+    """Those that a hook asks about, and code: an entry for a folder's name holds at any depth."""
     texts = [each.text for each in edits if isinstance(each, Replace)]
     texts += [item for each in edits if isinstance(each, AddItems) for item in each.items]
-    paths = " ".join(path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]*)", text))
-    for policy in project.policies[:1] if paths else ():
-        for path in islice(code_named_in(paths, policy), _MOST_FILES):
+    paths = [path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]+)", text)]
+    for policy in project.policies if paths else ():
+        for path in islice(code_named_in(" ".join(paths), policy), _MOST_FILES):
             yield Action("edit", path), "is source code"
+        for action in (Action("edit", path.strip("*/")) for path in paths[:_MOST_FILES] if path.strip("*/")):
+            if span := hook_in_charge(policy, [action], "deny"):
+                yield action, f"the hook at {span.path}:{span.line} leaves to approval"
 
 
 @analysis

@@ -12,6 +12,7 @@ from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
 from fencelint.prose.leeway import Leeway, action_of
 from fencelint.prose.lines import LineReader
+from fencelint.prose.machinery import hook_in_charge, step_running
 from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
@@ -61,6 +62,8 @@ class Doubts:
         of_the_decision = self._of_denying if decision == "deny" else self._of_asking
         if doubt := of_the_decision(ban, probes, policy):
             return doubt
+        if span := hook_in_charge(policy, probes.plain, decision):
+            return f"the hook at {span.path}:{span.line} has its own way of dealing with it"
         if (ban.form, ban.command) == ("merge", "") and not _OF_A_HOST.search(ban.sentence) and self._merges_with_git:
             return "the rule may be about `git merge`, and not about pull requests"
         # What may not be read cannot be edited either.
@@ -90,6 +93,9 @@ class Doubts:
             return f"it would override `{grant}`, which allows just this"
         if ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
             return f"{span.path}:{span.line} may allow some of it unasked"
+        commands = probes.restriction.prefixes if is_everyday(ban) else ()
+        if span := next(filter(None, (step_running(each, self._project) for each in commands)), None):
+            return f"{span.path}:{span.line} has the agent run it, and would now be interrupted"
         if ban.topic == "force-push" and (span := self._asks_before_every_push):
             return f"{span.path}:{span.line} asks before every push, which takes one wider entry"
         return ""

@@ -30,6 +30,7 @@ _MOST_STATEMENTS = 4
 _OPENING = 4
 _PARTS = deferred(r"[()（）。|]|(?<=[.!?]) ")
 _SENTENCES = deferred(r"。|(?<=[.!?]) ")
+_REMARK = deferred(r"[(（]([^()（）]{1,200})[)）]")
 _ITEM = deferred(r"\s{0,8}(?:[-*+|]|\d{1,2}[.)]) ")
 _STEP = deferred(r"\s{0,8}\d{1,2}[.)] `")
 _NO_LEEWAY = deferred(r"\b(?:(?:no|without|zero) exceptions?|(?:it|this|they|that|which) may|this rule is)\b")
@@ -167,7 +168,8 @@ class Leeway:
             return False
         for sentence in self._reader.parts_of(line, _SENTENCES):
             tokens = sentence.tokens
-            if _names(ban, tokens) and holds(tokens, "WITHOUT ONLY") and holds(tokens, "APPROVAL ASK EXCEPTION"):
+            has_a_proviso = holds(tokens, "WITHOUT ONLY") and holds(tokens, "APPROVAL ASK EXCEPTION")
+            if _names(ban, tokens) and (has_a_proviso or _excepts_in_brackets(line)):
                 return True
         return any(map(_gives_leave, self._clauses_naming(ban, line)))
 
@@ -212,6 +214,10 @@ def _keyword(ban: Ban) -> str:
     words = [word for word in ban.command.lower().split() if word[0].isalpha() and word != "all"]
     own = words[-1].rpartition(":")[2] if words and ban.form == "named" else ban.command.lower()
     return _KEYWORDS.get(ban.topic, own)
+
+
+def _excepts_in_brackets(line: Span) -> bool:
+    return any(hints_at("lifts", remark) for remark in _REMARK.findall(start_of(line)))
 
 
 def _gives_leave(clause: Tokens) -> bool:

@@ -16,6 +16,7 @@ _OPENING_LINES = 4
 _OPENING_CHARACTERS = 600
 _OF_OTHERS = deferred(r"(?:^|/)(?:vendor|third[_-]party|node_modules|fixtures|testdata)/")
 _SYNCS = deferred(r"(?<![a-z])sync")
+_COPIES = deferred(r"(?i)(?<![a-z])(?:sync|update|install|setup|bootstrap).*\.(?:sh|ps1|py|[cm]?[jt]s)$")
 _LISTS_FILES = deferred(r"(?i)manifest.*\.json$|(?:^agents|kit|sync)\.lock$")
 _SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
 _WORKFLOWS = ".github/workflows"
@@ -65,10 +66,11 @@ def _origins(files: Files) -> Iterator[str]:
 
 
 def _keepers(files: Files, path: str) -> Iterator[str]:
-    """The workflows that sync its folder, and the installers' lists that name it."""
+    """The workflows that sync its folder, and the installers and their lists that name it."""
     folder = posixpath.dirname(path)
     searches = (
         (_WORKFLOWS, _SYNCS, f"{folder}/" if folder else path),
+        *((each, _COPIES, path) for each in ("", "scripts", "bin", folder, posixpath.join(folder, "scripts"))),
         ("", _LISTS_FILES, path),
         (folder, _LISTS_FILES, posixpath.basename(path)),
     )

@@ -80,6 +80,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
         return "the rule is about production, and an entry holds for every environment"
     if ban.topic not in ALWAYS_MEANT and candidate.is_for_a_stage:
         return "the rule may hold for one stage or kind of work only"
+    if candidate.block.kind == "line" and not is_absolute and not candidate.lead and ban.command:
+        return "the remark in this listing may only say what the command does"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
     if is_absolute and holds(candidate.sentence.tokens, "APPROVAL ASK"):

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from fencelint.prose.mentions import command_in, is_an_extension
+from fencelint.prose.mentions import BRANCHES, command_in, is_an_extension
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
@@ -102,6 +102,10 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.topic == "install" and holds(scope.clause, "BY_HAND"):
         return True
     if not ban.command and not _REMOTES.isdisjoint(ban.branches):
+        return True
+    # Much that is no branch has "master" or "main" in its name, and not every word for pushing is git's.
+    is_unusual = ban.branches and BRANCHES.isdisjoint(ban.branches) and "push" not in candidate.text.lower()
+    if is_unusual and not holds((*candidate.sentence.tokens, *candidate.titles), "BRANCH_WORD GIT COMMIT MERGE"):
         return True
     # In "`git push` の `--force`", only that option is meant.
     is_bare = ban.command and " -" not in f" {ban.command}"

@@ -1,0 +1,73 @@
+"""No fix is safe that cuts across the project's own hooks and skills."""
+
+import json
+
+import pytest
+
+from fencelint.engine.run import run
+from fencelint.fix.checks import with_checked_fixes
+from tests.repository import workspace
+
+SKILL = ".claude/skills/ship/SKILL.md"
+IN_CHARGE = "the hook at .claude/settings.json:1 has its own way of dealing with it"
+ASK = """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'"""
+REFUSE = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"""
+
+
+def guard(event, script):
+    hooks = {event: [{"matcher": "Bash|Edit", "hooks": [{"type": "command", "command": script}]}]}
+    return {".claude/settings.json": json.dumps({"hooks": hooks})}
+
+
+def outcome(files):
+    [finding] = (each for each in with_checked_fixes(run(workspace(files))).findings if each.fix or each.withheld)
+    return bool(finding.fix and finding.fix.is_safe), finding.withheld
+
+
+@pytest.mark.parametrize(
+    ("rule", "doubtful", "twin", "reason"),
+    [
+        (
+            "Ask before running `git stash`.",
+            guard("PermissionRequest", f"is_a stash && {REFUSE}"),
+            guard("PermissionRequest", f"is_a rebase && {REFUSE}"),
+            IN_CHARGE,
+        ),
+        (
+            "Ask before running `git stash`.",
+            guard("PreToolUse", "grep -q 'stash drop' && exit 2"),
+            guard("PostToolUse", "grep -q 'stash drop' && exit 2"),
+            IN_CHARGE,
+        ),
+        (
+            "Never run `git stash`.",
+            guard("PreToolUse", f"grep -q 'stash drop' && {ASK}"),
+            guard("PreToolUse", "grep -q 'stash drop' && exit 2"),
+            IN_CHARGE,
+        ),
+        (
+            "Ask before pushing.",
+            {SKILL: "Then run `git push -u origin HEAD`."},
+            {SKILL: "Never run `git push`. Run `git pushed`."},
+            f"{SKILL}:1 has the agent run it, and would now be interrupted",
+        ),
+        (
+            "Never force push.",
+            {SKILL: "`git push --force` 사용 금지 (긴급 복구 제외)"},
+            {SKILL: "`git push --force` 사용 금지 (위험)"},
+            f"{SKILL}:1 may make an exception",
+        ),
+    ],
+)
+def test_a_rule_gets_no_safe_entry_beside_them(rule, doubtful, twin, reason):
+    outcomes = [outcome({"CLAUDE.md": rule} | files) for files in (doubtful, twin)]
+    assert outcomes == [(False, reason), (True, "")]
+
+
+def test_an_ignored_file_is_not_locked_where_a_hook_asks_about_it():
+    outcomes = [
+        outcome({".claudeignore": ".env"} | guard("PreToolUse", f"grep -q {name} && {ASK}"))
+        for name in (".env", "Makefile")
+    ]
+    reason = "it would also refuse `.env`, which the hook at .claude/settings.json:1 leaves to approval"
+    assert outcomes == [(False, reason), (True, "")]
