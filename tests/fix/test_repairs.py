@@ -195,3 +195,13 @@ def test_an_entry_does_not_come_to_life_against_source_code(guard, path, is_code
     [finding] = [each for each in report.findings if each.rule.startswith("config/")]
     expected = f"it would also refuse `{path}`, which is source code" if is_code else ""
     assert (finding.fix is None, finding.withheld) == (is_code, expected)
+
+
+@pytest.mark.parametrize(
+    ("dead", "name", "sample"),
+    [("Write(.env.*)", ".env.dist", ".env.dist"), ("Write(.env*)", "a", ".env.example"), ("Write(.env)", "a", "")],
+)
+def test_an_entry_does_not_come_to_life_against_a_sample(dead, name, sample):
+    report = with_checked_fixes(run(workspace(settings(deny=[dead]) | {name: ""})))
+    [finding] = [each for each in report.findings if each.rule == "config/dead-rule"]
+    assert finding.withheld == (sample and f"it would also refuse `{sample}`, which is a sample")

@@ -10,7 +10,7 @@ from fencelint.model.edits import AddItems, Edit, Replace
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
 from fencelint.prose.machinery import hook_in_charge
-from fencelint.prose.paths import code_named_in
+from fencelint.prose.paths import code_named_in, env_files
 from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.reader.extract import Statement
 from fencelint.source.text import Source
@@ -51,6 +51,9 @@ def _needs(project: Project) -> dict[Action, str]:
     needs = dict.fromkeys(project.required_actions, "the policy allows")
     for grant in (grant for policy in project.policies for grant in policy.grants if grant.pattern.strip("* ")):
         needs.setdefault(Action("run", Glob.command(grant.pattern).sample), f"`{grant.text}` allows")
+    # With none at the top, one may still lie in a package's folder, or be written later.
+    samples = [name for policy in project.policies[:1] for name in env_files(policy)[0]] or [".env.example"]
+    needs |= {Action("edit", name): "is a sample" for name in samples}
     for entry in (each for each in ledger_of(project) if each.rule.is_sure):
         asked = (each for standings in entry.standings.values() for each in standings if each.wanted == "ask")
         for action in (action for each in asked if not each.probes.is_inferred for action in each.probes.plain):
