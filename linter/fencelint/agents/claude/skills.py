@@ -26,12 +26,14 @@ class Page(Record):
     source: Source
     is_subagent: bool
     plugin: Plugin | None
+    is_loaded: bool = True
+    """A skill in a folder below another is only a document, which grants and runs nothing."""
 
     @property
     def layer(self) -> Node:
         """The settings that it amounts to."""
         source = self.source
-        if self.is_subagent and self.plugin:
+        if not self.is_loaded or (self.is_subagent and self.plugin):
             return MISSING
         hooks = front_matter_field(source, "hooks")
         if self.is_subagent:
@@ -57,8 +59,8 @@ class Page(Record):
 
     def flaws(self) -> Iterator[Flaw]:
         # A subagent with no name is skipped, and so has no tools at all.
-        is_loaded = self.is_subagent and (self.plugin or front_matter_field(self.source, "name"))
-        for written, meant in _UNREAD_LIMITS.items() if is_loaded else ():
+        is_named = self.is_subagent and (self.plugin or front_matter_field(self.source, "name"))
+        for written, meant in _UNREAD_LIMITS.items() if is_named else ():
             if (field := front_matter_field(self.source, written)) and not front_matter_field(self.source, meant):
                 message = f"Claude Code never reads `{written}` in a subagent, so this one has every tool"
                 yield Flaw("ignored", field.key_span or field.span, message, f"write `{meant}`", is_guard=False)
@@ -66,7 +68,7 @@ class Page(Record):
     def inline_commands(self, folder: str) -> Iterator[Autorun]:
         """These run as the page is loaded, before the model sees it."""
         source = self.source
-        if self.is_subagent or ("!`" not in source.text and "`!" not in source.text):
+        if self.is_subagent or not self.is_loaded or ("!`" not in source.text and "`!" not in source.text):
             return
         name = posixpath.basename(source.path.removesuffix("/SKILL.md").removesuffix(".md"))
         for match in re.finditer(r"(?<!\S)!`([^`\n]{1,2000})`|```![ \t]*\r?\n([^`]{1,20000})```", source.text):
@@ -84,6 +86,9 @@ def pages_of(files: Files, folders: Sequence[str], plugins: Sequence[Plugin]) ->
     pages: dict[Source, Page] = {}
     for (home, plugin), (kind, suffix) in product(homes, _SUFFIXES.items()):
         paths = files.walk(posixpath.join(home, kind), suffix) + (plugin.further_pages(kind) if plugin else [])
-        for source in filter(None, map(files.source, paths)):
-            pages.setdefault(source, Page(source, kind == "agents", plugin))
+        for path in paths:
+            # A plugin's marketplace may list deeper ones.
+            is_loaded = kind != "skills" or plugin is not None or path.count("/") <= home.count("/") + 3
+            if (source := files.source(path)) and not (source in pages and pages[source].is_loaded):
+                pages[source] = Page(source, kind == "agents", plugin, is_loaded)
     return list(pages.values())
