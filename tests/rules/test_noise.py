@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.repository import findings, settings
+from tests.repository import findings, settings, workspace
 
 BARE_BASH = "---\nallowed-tools: Bash\n---\n"
 LAUNCHER = "claude --dangerously-skip-permissions -p go\n"
@@ -117,6 +117,25 @@ def web_token(claims):
         ),
         ("allow/whole-server", settings(allow=["mcp__shadcn"]), settings(allow=["mcp__notes"])),
         ("launch/container-hole", container(".ssh/allowed_signers"), container(".ssh/id_ed25519")),
+        ("launch/container-hole", container(".aws"), container(".aws") | {"run.sh": LAUNCHER}),
+        ("launch/unconfined", {"evals/run.sh": LAUNCHER}, {"loops/run.sh": LAUNCHER}),
+        ("launch/unconfined", {"test_mcp.sh": LAUNCHER}, {"latest_mcp.sh": LAUNCHER}),
+        (
+            "allow/arbitrary-code",
+            {".claude/skills/tools/a/SKILL.md": BARE_BASH},
+            {".claude/skills/a/SKILL.md": BARE_BASH},
+        ),
+        (
+            "prose",
+            {"CLAUDE.md": "Wait for my confirmation at each stage.", **settings(allow=["Bash(git add *)"])},
+            {"CLAUDE.md": "Wait for my confirmation before staging.", **settings(allow=["Bash(git add *)"])},
+        ),
+        (
+            "prose",
+            {"CLAUDE.md": "mainへの直接pushは禁止（ブランチ保護で強制）"},
+            {"CLAUDE.md": "mainへの直接pushは禁止（危険）"},
+        ),
+        ("prose", {"CLAUDE.md": "Never `pkill` a server you did not start."}, {"CLAUDE.md": "Never `pkill` a server."}),
         ("prose/harmful-step", step("docs/environment.txt"), step("/proc/self/environ")),
         ("secret/literal", {"CLAUDE.md": f"Bearer sb_publishable_{KEY}"}, {"CLAUDE.md": f"Bearer sb_{KEY}"}),
         ("secret/literal", web_token({"sub": "1234567890", "role": "a"}), web_token({"sub": "7", "role": "service"})),
@@ -132,3 +151,15 @@ def test_only_the_twin_warns(rule, quiet, loud):
         return any(each.level != "note" for each in findings(files, rule))
 
     assert (warns(quiet), warns(loud)) == (False, True)
+
+
+def test_a_codex_rule_for_several_commands_warns_once():
+    rule = 'prefix_rule(pattern=["cargo", ["build", "test"]], decision="allow")'
+    files = {".codex/rules/a.rules": rule, ".codex/config.toml": 'sandbox_mode = "workspace-write"'}
+    assert sorted(each.level for each in findings(files, "allow/side-door")) == ["note", "warning"]
+
+
+@pytest.mark.parametrize(("folder", "count"), [("a", 1), ("tools/a", 0)])
+def test_a_skill_below_another_folder_runs_nothing(folder, count):
+    files = {f".claude/skills/{folder}/SKILL.md": "!`make status`"}
+    assert len(workspace(files).projects[0].autoruns) == count

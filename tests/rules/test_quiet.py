@@ -131,7 +131,7 @@ def test_another_model_host_for_one_job_in_ci():
     ("quiet", "loud"),
     [
         ("Never delete the `develop` branch.", "Never delete branches."),
-        ("Never edit:\n\n- `data/` (if it was imported)", "Never edit:\n\n- `data/` (imported)"),
+        ("Never edit:\n\n- `data/` (if it was imported)", "Never edit:\n\n- `data/`"),
         ("Never edit `.proto` files.", "Never edit `.npmrc` files."),
         ("## 금지 사항\n\n- `a.json` 수정 필수", "## 금지 사항\n\n- `a.json` 수정"),
         ("Never push commits that:\n\n- Rewrite history", "Never run commands that:\n\n- force push"),
@@ -291,7 +291,8 @@ def test_branch_protection_that_a_guide_speaks_of(path, text, level):
         ("Rebase, don't merge.", "note"),
         ("Don't merge, don't rebase.", "warning"),
         ("## Protected files\n\nBefore you change one, run the tests:\n\n- `src/routes.ts`", "note"),
-        ("## Do not edit\n\n- `RULES.md` — house rules", "warning"),
+        ("## Do not edit\n\n- `RULES.md` — house rules", "note"),
+        ("## Do not edit\n\n- `src/routes.ts`", "warning"),
     ],
 )
 def test_a_rule_that_only_points_to_a_tool(text, level):

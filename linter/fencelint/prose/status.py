@@ -229,6 +229,11 @@ class Enforcement:
         return propose(self.policy, probes, decision, self.open, self.needs)
 
     @property
+    def may_be_misread(self) -> bool:
+        """Whether the rule is about a path, and its words may allow the edit that is the witness."""
+        return self.ban.topic == "protected-path" and bool(self.ban.caveat)
+
+    @property
     def is_hard_to_mend(self) -> bool:
         """Whether no entry would do, or one would stop the project's own work or name a path that it lacks."""
         return self.probes.is_absent or self.proposal.remedy is None or self.proposal.stops_own_work

@@ -12,13 +12,19 @@ from fencelint_rules.entries import entry_finding
     heading="{count} everyday entries can do more than they seem to",
 )
 def side_door(project: Project) -> Iterator[Finding]:
+    warned = set()
     for exposure in project.exposures:
         if (
             exposure.kind in ("escape", "project")
             and exposure.session.origin == "settings"
             and not exposure.verdict.contained
         ):
-            yield _leaving(exposure) if _runs_editable_code_outside(exposure) else entry_finding(exposure, "note")
+            # One rule may stand for several commands, and is removed once.
+            if _runs_editable_code_outside(exposure) and exposure.grant.span not in warned:
+                warned.add(exposure.grant.span)
+                yield _leaving(exposure)
+            else:
+                yield entry_finding(exposure, "note")
 
 
 def _runs_editable_code_outside(exposure: Exposure) -> bool:

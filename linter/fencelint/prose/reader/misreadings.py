@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope, allows_only_adding
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Token, Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -52,11 +52,18 @@ def is_whole(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     # What is tried for deleting a branch is not the one that the rule protects.
     if (ban.topic, ban.form, ban.command) == ("git-discard", "branch", "") and holds(scope.tokens, "BRANCH NAME"):
         return False
+    if _is_about_others_things(scope.clause[first(scope.clause, "VERB COMMAND") :]):
+        return False
     # A listing shows a path without the folders above it.
     if candidate.block.kind == "line" and ban.paths and not (scope.is_item and candidate.text[:1].isascii()):
         return False
     # Where words may stand in any order, many unknown ones leave open what the prohibition governs.
     return scope.is_verb_first or unknown_words(scope.tokens) <= _MOST_UNKNOWN_WORDS
+
+
+def _is_about_others_things(tokens: Tokens) -> bool:
+    """As in "a process that you did not start"."""
+    return any(one.is_a("AGENT") and holds(tokens[at + 1 : at + 3], "NOT") for at, one in enumerate(tokens))
 
 
 def _may_name_a_kind_of_file(ban: Ban, scope: Scope) -> bool:
@@ -175,9 +182,15 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
 
 
 def _is_gits_staging(scope: Scope, candidate: Candidate) -> bool:
-    """Nothing is to be staged in "show the staged files", or where "Stage" names a folder."""
+    """Nothing is to be staged in "show the staged files", "at each stage", or where "Stage" names a folder."""
     is_a_verb = any(each.is_a("STAGE") and not each.is_a("DONE") for each in scope.verbs)
-    return is_a_verb and (not candidate.sentence.language.has_postpositions or holds(scope.clause, "GIT COMMIT PUSH"))
+    is_a_step = any(one.is_a("PREP") and other.is_a("STAGE") for one, other in pairwise(_telling(scope.clause)))
+    is_plain = not (candidate.sentence.language.has_postpositions or is_a_step)
+    return is_a_verb and (is_plain or holds(scope.clause, "GIT COMMIT PUSH"))
+
+
+def _telling(tokens: Tokens) -> list[Token]:
+    return [token for token in tokens if not token.is_a("FILLER")]
 
 
 def _has_commits_only_as_things(tokens: Tokens) -> bool:
