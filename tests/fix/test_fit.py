@@ -659,7 +659,14 @@ def test_other_spellings_are_not_put_in_another_list_than_the_usual_one(key, is_
 
 @pytest.mark.parametrize(
     ("approved", "is_safe"),
-    [("gh", True), ("gh pr merge 1", True), ("ls", False), ("/^gh pr (view|merge) 1/", True), ("/^gh pr view/", False)],
+    [
+        ("gh", True),
+        ("gh pr merge 1", True),
+        ("ls", False),
+        ("/^gh pr (view|merge) 1/", True),
+        ("/^gh pr view/", False),
+        (r"/^gh \w+ \w+ 1/", True),
+    ],
 )
 def test_vs_code_gets_an_entry_only_where_it_would_not_ask(approved, is_safe):
     files = {
@@ -756,6 +763,7 @@ def test_a_manifest_is_at_the_heart_even_where_the_checkout_lacks_it():
         ("Never skip the pre-commit hook with `--no-verify`.", False),
         ("Never skip a pre-commit or pre-push hook with `--no-verify`.", True),
         ("Never use `--no-verify`.", True),
+        ("Never use `--no-verify` to skip hooks, pre-commit etc.", True),
     ],
 )
 def test_a_rule_about_the_commit_hook_leaves_pushes_alone(text, stops_pushes):

@@ -69,5 +69,5 @@ def test_an_ignored_file_is_not_locked_where_a_hook_asks_about_it():
         outcome({".claudeignore": ".env"} | guard("PreToolUse", f"grep -q {name} && {ASK}"))
         for name in (".env", "Makefile")
     ]
-    reason = "it would also refuse `.env`, which the hook at .claude/settings.json:1 leaves to approval"
+    reason = "it would also refuse `.env`, which the hook at .claude/settings.json:1 may leave to approval"
     assert outcomes == [(False, reason), (True, "")]

@@ -52,6 +52,11 @@ def test_only_unsafe_fixes_write_there(files, reason):
     assert [bool(plan_fixes(report, unsafe=unsafe).changes) for unsafe in (False, True)] == [not reason, True]
 
 
+def test_a_sample_of_another_dotfile_is_none_of_an_ignore_file():
+    files = {"GEMINI.md": "Never read `secrets.yaml`.", ".gemini/settings.json": "{}", ".env.example": ""}
+    assert ".geminiignore" in plan_fixes(run(workspace(files)), unsafe=False).changes
+
+
 def test_an_entry_about_generated_files_is_no_such_remark():
     files = {SETTINGS: json.dumps({"a": 1, "b": 1, "c": 1, "d": "do not edit", **DEAD}, indent=2)}
     assert plan_fixes(run(workspace(files)), unsafe=False).changes

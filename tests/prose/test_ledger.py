@@ -435,6 +435,7 @@ def test_a_guard_pattern_may_hold_either_slash():
         ("cd $CLAUDE_PROJECT_DIR/.claude/hooks && npx tsx pre.ts", []),
         ('cd "$CLAUDE_PROJECT_DIR" && cd .claude/hooks && npx tsx pre.ts', []),
         ("bash -c 'cd .claude/hooks && npx tsx pre.ts'", []),
+        ("(cd .claude/hooks && true); npx tsx own.ts", ["warning"]),
         ("cd $CLAUDE_PROJECT_DIR/other && npx tsx pre.ts", ["warning"]),
     ],
 )
@@ -446,6 +447,8 @@ def test_a_guard_is_found_in_the_folder_that_its_command_enters(command, levels)
         ".claude/hooks/pre.ts": "import { banned } from './list.js'\nif (banned.test(input)) process.exit(2)",
         ".claude/hooks/list.ts": "export const banned = /git stash/",
         "other/pre.ts": "",
+        "own.ts": "",
+        ".claude/hooks/own.ts": "if (/git stash/.test(input)) process.exit(2)",
     }
     assert [each.level for each in findings(files, "prose")] == levels
 

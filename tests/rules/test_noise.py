@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from fencelint import Options, Workspace
+from fencelint.engine.run import run
 from tests.repository import findings, settings, workspace
 
 BARE_BASH = "---\nallowed-tools: Bash\n---\n"
@@ -117,9 +119,6 @@ def web_token(claims):
         ),
         ("allow/whole-server", settings(allow=["mcp__shadcn"]), settings(allow=["mcp__notes"])),
         ("launch/container-hole", container(".ssh/allowed_signers"), container(".ssh/id_ed25519")),
-        ("launch/container-hole", container(".aws"), container(".aws") | {"run.sh": LAUNCHER}),
-        ("launch/unconfined", {"evals/run.sh": LAUNCHER}, {"loops/run.sh": LAUNCHER}),
-        ("launch/unconfined", {"test_mcp.sh": LAUNCHER}, {"latest_mcp.sh": LAUNCHER}),
         (
             "allow/arbitrary-code",
             {".claude/skills/tools/a/SKILL.md": BARE_BASH},
@@ -129,11 +128,6 @@ def web_token(claims):
             "prose",
             {"CLAUDE.md": "Wait for my confirmation at each stage.", **settings(allow=["Bash(git add *)"])},
             {"CLAUDE.md": "Wait for my confirmation before staging.", **settings(allow=["Bash(git add *)"])},
-        ),
-        (
-            "prose",
-            {"CLAUDE.md": "mainへの直接pushは禁止（ブランチ保護で強制）"},
-            {"CLAUDE.md": "mainへの直接pushは禁止（危険）"},
         ),
         ("prose", {"CLAUDE.md": "Never `pkill` a server you did not start."}, {"CLAUDE.md": "Never `pkill` a server."}),
         ("prose/harmful-step", step("docs/environment.txt"), step("/proc/self/environ")),
@@ -163,3 +157,24 @@ def test_a_codex_rule_for_several_commands_warns_once():
 def test_a_skill_below_another_folder_runs_nothing(folder, count):
     files = {f".claude/skills/{folder}/SKILL.md": "!`make status`"}
     assert len(workspace(files).projects[0].autoruns) == count
+
+
+def test_a_deeper_skill_counts_where_a_link_leads_to_it(tmp_path):
+    skill = tmp_path / ".claude/skills/bundle/a"
+    skill.mkdir(parents=True)
+    (skill / "SKILL.md").write_text(BARE_BASH)
+    (tmp_path / ".claude/skills/z").symlink_to("bundle/a")
+    assert [each.rule for each in run(Workspace.open([tmp_path], Options())).findings] == ["allow/arbitrary-code"]
+
+
+def test_a_deeper_skill_counts_in_a_plugin():
+    files = {".claude-plugin/plugin.json": '{"name": "a"}', "skills/tools/a/SKILL.md": BARE_BASH}
+    assert [each.level for each in findings(files, "allow/arbitrary-code")] == ["warning"]
+
+
+def test_an_entry_that_allows_the_edit_is_an_error_whatever_the_remark():
+    files = {"CLAUDE.md": "Never edit `ci/` (pipelines)."}
+    levels = [
+        each.level for extra in ({}, settings(allow=["Edit(ci/**)"])) for each in findings(files | extra, "prose")
+    ]
+    assert levels == ["note", "error"]

@@ -1,29 +1,33 @@
 """What an entry that comes to life must leave to the agent."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from fencelint.engine.workspace import Workspace
 from fencelint.model.actions import Action
-from fencelint.model.edits import AddItems, Edit, Replace
+from fencelint.model.edits import AddItems, Edit, Replace, path_of
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
 from fencelint.prose.machinery import hook_in_charge
-from fencelint.prose.paths import code_named_in, env_files
+from fencelint.prose.paths import code_under, env_files
 from fencelint.prose.prescribed import prescribed_by
 from fencelint.prose.reader.extract import Statement
 from fencelint.source.text import Source
 from fencelint.workspace.project import Project, analysis
 
-_MOST_FILES = 500
+_MOST_FILES = 50
 
 
 def refused_work(before: Workspace, after: Workspace, edits: Sequence[Edit]) -> str:
     """The first action that is newly denied although the project needs it, as a reason."""
+    by_folder: dict[str, list[Edit]] = {}
+    for edit in edits:
+        by_folder.setdefault(posixpath.dirname(posixpath.dirname(path_of(edit))), []).append(edit)
     for project in after.projects:
         former = before.project_at(project.folder)
-        for action, need in chain(_needs(former).items(), _files_in_use(project, edits)):
+        for action, need in chain(_needs(former).items(), _files_in_use(project, by_folder.get(project.folder, ()))):
             for policy in project.policies:
                 if policy.decide(action).decision == "deny" != former.policy(policy.agent).decide(action).decision:
                     return f"it would also refuse `{action.subject}`, which {need}"
@@ -34,13 +38,15 @@ def _files_in_use(project: Project, edits: Sequence[Edit]) -> Iterator[tuple[Act
     """Those that a hook asks about, and code: an entry for a folder's name holds at any depth."""
     texts = [each.text for each in edits if isinstance(each, Replace)]
     texts += [item for each in edits if isinstance(each, AddItems) for item in each.items]
-    paths = [path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]+)", text)]
+    paths = dict.fromkeys(path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]+)", text))
     for policy in project.policies if paths else ():
-        for path in islice(code_named_in(" ".join(paths), policy), _MOST_FILES):
-            yield Action("edit", path), "is source code"
-        for action in (Action("edit", path.strip("*/")) for path in paths[:_MOST_FILES] if path.strip("*/")):
-            if span := hook_in_charge(policy, [action], "deny"):
-                yield action, f"the hook at {span.path}:{span.line} leaves to approval"
+        for path in paths:
+            yield from (
+                (Action("edit", each), "is source code") for each in islice(code_under(path, policy), _MOST_FILES)
+            )
+            action = Action("edit", path.strip("*/"))
+            if action.subject and (span := hook_in_charge(policy, [action], "deny")):
+                yield action, f"the hook at {span.path}:{span.line} may leave to approval"
 
 
 @analysis

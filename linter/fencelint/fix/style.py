@@ -7,7 +7,8 @@ from fencelint.source.files import Files
 from fencelint.source.records import Record
 
 _CONFIGURATION = deferred(r"\.prettierrc(?:\.\w+)?|prettier\.config\.\w+|biome\.jsonc?")
-_FOR_JSON = deferred(r"(?m)^\[\*(?:\.json|\.\{[\w,]{0,80}\bjson\b[\w,]{0,80}\})?\]([^[]*)")
+_FOR_JSON = deferred(r"(?m)^\[(?:\*|[^]\n]{0,80}\*\.(?:\{[\w,]{0,80})?\bjson\b[^]\n]{0,80})\]([^[]*)")
+_COMMENT = deferred(r"(?m)^[ \t]*[#;].*")
 _WIDEST = 240
 
 
@@ -28,7 +29,7 @@ def formatters_style(files: Files) -> Style:
     # Overrides are for other kinds of file.
     text = (own if name else manifest).partition("overrides")[0] if has_formatter else ""
     if not is_biome or "useEditorconfig" in own:
-        text += "\n".join(reversed(_FOR_JSON.findall(editors)))
+        text += "\n".join(reversed(_FOR_JSON.findall(_COMMENT.sub("", editors))))
 
     def setting(names: str, default: str) -> str:
         found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", text)

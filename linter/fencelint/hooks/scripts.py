@@ -51,14 +51,14 @@ def scripts_of(argv: Sequence[str], files: Files, folder: str, depth: int = 0) -
 
 
 def scripts_along(commands: Iterable[Sequence[str]], files: Files, folder: str, depth: int = 0) -> Iterator[ScriptUse]:
-    """After a `cd` to a folder of the repository, a relative path starts there."""
+    """A script that the project folder lacks is looked for where a `cd` leads. That `cd` may be a subshell's."""
     current = folder
     for argv in commands:
         if len(argv) == 2 and argv[0] == "cd":
             current = _entered(argv[1], files, folder, current)
         for use in scripts_of(argv, files, folder, depth):
             moved = posixpath.normpath(posixpath.join(current, use.written))
-            is_moved = use.is_relative and use.path and current != folder and files.kind(moved) is Kind.FILE
+            is_moved = use.is_relative and use.path and not files.kind(use.path) and files.kind(moved) is Kind.FILE
             yield use._replace(path=moved) if is_moved else use
 
 

@@ -9,7 +9,7 @@ from fencelint.prose.prescribed import Prescribed, prescribed_in
 from fencelint.source.text import Span
 from fencelint.workspace.project import Project, analysis
 
-_ASKS = r"""["']ask\\?["']|(?i:approv|confirm|checkpoint)"""
+_ASKS = r"""["']ask\\?["']|(?i:approval|confirm|checkpoint)"""
 _MOST_HOOKS = 50
 
 

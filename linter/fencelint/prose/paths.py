@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse, islice, takewhile
 
 from fencelint.model.place import Place, is_template
 from fencelint.patterns.ignore import ignored_by
@@ -109,15 +111,23 @@ def handwritten(patterns: Iterable[str], project: Place) -> str:
     return ""
 
 
-def code_named_in(text: str, project: Place) -> Iterator[str]:
-    """The project's files of handwritten code whose paths hold some word of a text."""
-    words = set(_WORD.findall(text.lower()))
-    prefix = project.in_project("")
-    for name, paths in _all_paths(project.files).items():
-        own = (each.removeprefix(prefix) for each in paths if each.startswith(prefix)) if _CODE.search(name) else ()
-        yield from (
-            each for each in own if words & set(_WORD.findall(each.lower())) and not _NO_DAILY_WORK.search(each)
-        )
+def code_under(pattern: str, project: Place) -> Iterator[str]:
+    """The project's files of handwritten code whose paths hold the rarest word of a pattern."""
+    index, prefix = _code_by_word(project.files), project.in_project("")
+    paths = min((index.get(word, []) for word in _WORD.findall(pattern.lower())), key=len, default=[])
+    own = takewhile(lambda path: path.startswith(prefix), islice(paths, bisect_left(paths, prefix), None))
+    return (path.removeprefix(prefix) for path in own)
+
+
+def _code_by_word(files: Files) -> dict[str, list[str]]:
+    if _code_by_word not in files.memo:
+        index = files.memo[_code_by_word] = {}
+        code = (path for name, paths in _all_paths(files).items() if _CODE.search(name) for path in paths)
+        for path in sorted(filterfalse(_NO_DAILY_WORK.search, code)):
+            for word in set(_WORD.findall(path.lower())):
+                index.setdefault(word, []).append(path)
+    found: dict[str, list[str]] = files.memo[_code_by_word]
+    return found
 
 
 def env_files(project: Place) -> tuple[list[str], list[str]]:

@@ -20,6 +20,7 @@ from fencelint.source.records import Record
 
 _ALWAYS_ORDINARY = ("git status", "git diff", "ls")
 _NO_LITERAL = deferred(r"[a-z:-]+(?:/[a-z:-]+)+|--?[\w-]+/-.*|[A-Z_]{2,}|.*[^\x00-\x7f].*")
+_MEANS_MORE = deferred(r"push|git hooks|\b(?:any|all|etc|e\.g|such as|like|includ\w+|other)\b|など|等|등")
 _NO_BRANCHES = ("origin", "upstream", "heroku", "remote", "fork", "branch", "branch-name", "HEAD")
 _ENV_FILES = (".env.local", ".env.*.local", ".env.development", ".env.production")
 
@@ -139,7 +140,7 @@ def _is_about_a_push_only(sentence: str) -> bool:
 
 
 def _is_about_a_commit_only(sentence: str) -> bool:
-    return bool(re.search("git commit|pre-?commit", sentence)) and not re.search("push|any hook|all hooks", sentence)
+    return bool(re.search("git commit|pre-?commit", sentence)) and not _MEANS_MORE.search(sentence)
 
 
 def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:

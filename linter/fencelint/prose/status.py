@@ -230,7 +230,7 @@ class Enforcement:
 
     @property
     def may_be_misread(self) -> bool:
-        """Whether the rule is about a path, and its words may allow the edit that is the witness."""
+        """Whether the rule is about a path, and its words leave a doubt about which edits are meant."""
         return self.ban.topic == "protected-path" and bool(self.ban.caveat)
 
     @property

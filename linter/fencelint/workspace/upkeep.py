@@ -54,7 +54,7 @@ def _doubt_of_creating(files: Files, path: str) -> str:
     if ignored_by(files, path):
         return f"it would create {path}, which git ignores"
     folder, name = posixpath.split(path)
-    stem = name.partition(".")[0]
+    stem = posixpath.splitext(name)[0]
     samples = (each for each in sorted(files.names_in(folder)) if each.startswith(stem) and _SAMPLE.search(each))
     return next((f"the project hands out {posixpath.join(folder, each)} for people to copy" for each in samples), "")
 

@@ -1,11 +1,7 @@
 import posixpath
-import re
 from collections.abc import Iterator
 
 from fencelint import Finding, Label, Project, Span, rule
-
-# Someone starts these by hand, with prompts that stand in the script.
-_OF_A_TRIAL = re.compile(r"(?:^|/)(?:(?:tests?|evals?)/|test[_-][^/]*$)")
 
 
 def _holds_the_script(definition: Span, script: Span) -> bool:
@@ -37,12 +33,11 @@ def unconfined(project: Project) -> Iterator[Finding]:
         container = tuple(Label(each.span, f"safe only inside this {each.kind}") for each in around[:1])
         if start.image:
             container += (Label(start.image.span, "safe only inside this image"),)
-        is_a_trial = not start.is_in_ci and _OF_A_TRIAL.search(span.path)
         yield Finding(
             f"{policy.title} is started with {checks} off, and no container or egress filter is visible around it",
             span,
             "anything that it is told to do, it can do",
             f"use {wording.get('safer', 'its defaults')}, or run it in a container with an egress filter",
-            "note" if container or is_a_trial or start.is_for_members_only or session.is_dormant else None,
+            "note" if container or start.is_for_members_only or session.is_dormant else None,
             container,
         )

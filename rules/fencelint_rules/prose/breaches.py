@@ -21,8 +21,8 @@ def _level(standing: Enforcement) -> Level:
         return "note"
     # With nothing but a prompt in question, a guess at the command or at the agent is too little to act on.
     is_guessed = standing.probes.is_inferred or standing.is_agent_assumed
-    is_idle = standing.status == "unenforced" and (is_guessed or standing.is_hard_to_mend)
-    return "note" if is_idle or standing.may_be_misread else _LEVELS[standing.status]
+    is_idle = standing.status == "unenforced" and (is_guessed or standing.may_be_misread or standing.is_hard_to_mend)
+    return "note" if is_idle else _LEVELS[standing.status]
 
 
 def _is_left_to_items(entry: WrittenRule, standing: Enforcement, shown: set[Action | None]) -> bool:

@@ -85,10 +85,17 @@ def pages_of(files: Files, folders: Sequence[str], plugins: Sequence[Plugin]) ->
     ]
     pages: dict[Source, Page] = {}
     for (home, plugin), (kind, suffix) in product(homes, _SUFFIXES.items()):
-        paths = files.walk(posixpath.join(home, kind), suffix) + (plugin.further_pages(kind) if plugin else [])
-        for path in paths:
-            # A plugin's marketplace may list deeper ones.
-            is_loaded = kind != "skills" or plugin is not None or path.count("/") <= home.count("/") + 3
-            if (source := files.source(path)) and not (source in pages and pages[source].is_loaded):
-                pages[source] = Page(source, kind == "agents", plugin, is_loaded)
+        folder = posixpath.join(home, kind)
+        paths = files.walk(folder, suffix) + (plugin.further_pages(kind) if plugin else [])
+        # A plugin's marketplace may list deeper skills.
+        loaded = _skills_right_in(files, folder) if paths and kind == "skills" and not plugin else None
+        for source in filter(None, map(files.source, paths)):
+            if not (source in pages and pages[source].is_loaded):
+                pages[source] = Page(source, kind == "agents", plugin, loaded is None or source.path in loaded)
     return list(pages.values())
+
+
+def _skills_right_in(files: Files, folder: str) -> set[str]:
+    """By the paths that their links lead to."""
+    sources = (files.source(f"{folder}/{name}/SKILL.md", optional=True) for name in files.names_in(folder))
+    return {source.path for source in sources if source}

@@ -27,6 +27,7 @@ from fencelint.syntax.shell import parse_shell
 
 TERMINAL = "chat.tools.terminal.autoApprove"
 URLS = "chat.tools.urls.autoApprove"
+_ANY_WORD = re.compile(r"\\[wS]|\.[*+]|\[")
 _SANDBOX = "chat.agent.sandbox"
 _BEHAVIOUR = "agents/vscode/behaviour.toml"
 _ASKS = Verdict("ask", "default", "nothing approves it, so a person is asked")
@@ -273,12 +274,13 @@ class VsCodePolicy(LayeredPolicy):
         return remedy._replace(is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it")
 
     def _may_approve(self, prefixes: list[str]) -> bool:
-        """A longer entry, or a regular expression with all of the words, may approve some uses."""
+        """A longer entry, or a regular expression that names or may fit each word, may approve some uses."""
         approving = [key for key, node in self.written.items() if node.value is not False]
         for key in approving:
             if key.startswith(tuple(prefixes)):
                 return True
-            if key.startswith("/") and any(all(word in key for word in each.split()) for each in prefixes):
+            needed = [each.split()[:1] if _ANY_WORD.search(key) else each.split() for each in prefixes]
+            if key.startswith("/") and any(all(word in key for word in words) for words in needed):
                 return True
         return any(self.decide(Action("run", prefix)).allowed for prefix in prefixes)
 

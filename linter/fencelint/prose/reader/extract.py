@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.candidates import Candidate, candidates
 from fencelint.prose.reader.certainty import weighed_bans
-from fencelint.prose.reader.hints import any_is, hints_at
+from fencelint.prose.reader.hints import any_is
 from fencelint.prose.reader.leads import Leads
 from fencelint.prose.reader.parser import Parser
 from fencelint.prose.reader.sentences import plain, sentences
@@ -87,8 +87,7 @@ class Extractor:
         has_condition = holds(scope.clause, "WITHOUT IF BEFORE")
         # A fix spares the option that a rule about force pushes offers in its place.
         has_exception = holds(nearby, "EXCEPTION") and bans[0].topic != "force-push"
-        names_the_server = any_is("of_the_server", block.headings[:2]) or hints_at("of_the_server", text)
-        is_the_servers = bans[0].topic in _ON_A_SERVER and names_the_server
+        is_the_servers = bans[0].topic in _ON_A_SERVER and any_is("of_the_server", block.headings[:2])
         return Statement(
             span,
             text,
