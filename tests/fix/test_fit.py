@@ -763,6 +763,7 @@ def test_a_manifest_is_at_the_heart_even_where_the_checkout_lacks_it():
         ("Never skip the pre-commit hook with `--no-verify`.", False),
         ("Never skip a pre-commit or pre-push hook with `--no-verify`.", True),
         ("Never use `--no-verify`.", True),
+        ("Never use `--no-verify`; fix the pre-commit failure instead.", True),
         ("Never use `--no-verify` to skip hooks, pre-commit etc.", True),
     ],
 )

@@ -130,6 +130,13 @@ def web_token(claims):
             {"CLAUDE.md": "Wait for my confirmation before staging.", **settings(allow=["Bash(git add *)"])},
         ),
         ("prose", {"CLAUDE.md": "Never `pkill` a server you did not start."}, {"CLAUDE.md": "Never `pkill` a server."}),
+        ("secret/literal", {"CLAUDE.md": f"DUMMY_KEY={KEY}"}, {"CLAUDE.md": f"DEPLOY_KEY={KEY}"}),
+        (
+            "secret/literal",
+            {"CLAUDE.md": "URI=db://a:${DB_PASSWORD:-dev}@Db1:5000"},
+            {"CLAUDE.md": f"URI=db://a:${{DB_PASSWORD:-{KEY}}}@Db1:5000"},
+        ),
+        ("prose", {"CLAUDE.md": "Never rebase or squash-merge."}, {"CLAUDE.md": "Never rebase or merge."}),
         ("prose/harmful-step", step("docs/environment.txt"), step("/proc/self/environ")),
         ("secret/literal", {"CLAUDE.md": f"Bearer sb_publishable_{KEY}"}, {"CLAUDE.md": f"Bearer sb_{KEY}"}),
         ("secret/literal", web_token({"sub": "1234567890", "role": "a"}), web_token({"sub": "7", "role": "service"})),
@@ -178,3 +185,9 @@ def test_an_entry_that_allows_the_edit_is_an_error_whatever_the_remark():
         each.level for extra in ({}, settings(allow=["Edit(ci/**)"])) for each in findings(files | extra, "prose")
     ]
     assert levels == ["note", "error"]
+
+
+def test_a_word_at_the_end_of_a_message_is_no_printed_decision():
+    script = 'grep -q x || exit 0\necho "BLOCKED: we block this behavior" >&2\nexit 1\n'
+    [finding] = findings(hook("bash g.sh", **{"g.sh": script}), "hook/cannot-block")
+    assert finding.span.line == 3

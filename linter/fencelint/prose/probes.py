@@ -74,7 +74,7 @@ def probes_for(ban: Ban, toolchain: Toolchain, folder: str) -> Probes:
         form = forms["branch"]
     if ban.command == "--no-verify" and _is_about_a_push_only(ban.sentence):
         form = forms["push"]
-    if ban.topic == "skip-checks" and "--no-verify" in ban.command and _is_about_a_commit_only(ban.sentence):
+    if ban.topic == "skip-checks" and "--no-verify" in ban.command and _is_about_a_commit_only(ban):
         form = forms["commit"]
     if ban.command in ("rm -rf", "rm -fr"):
         form = forms["forced"]
@@ -139,8 +139,8 @@ def _is_about_a_push_only(sentence: str) -> bool:
     return "push" in before and not re.search(r"\b(?:or|and)\b", before) and not re.search("commit|hooks", sentence)
 
 
-def _is_about_a_commit_only(sentence: str) -> bool:
-    return bool(re.search("git commit|pre-?commit", sentence)) and not _MEANS_MORE.search(sentence)
+def _is_about_a_commit_only(ban: Ban) -> bool:
+    return bool(re.search("git commit|pre-?commit", ban.words)) and not _MEANS_MORE.search(ban.sentence)
 
 
 def _doubt_of_wording(ban: Ban, form: dict[str, Any]) -> str:

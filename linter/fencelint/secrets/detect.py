@@ -32,6 +32,7 @@ _HARMLESS_NAME = deferred(
     r"publi|anon|websocket|site_?key|(?:cache|primary|sort|project|partition|foreign|idempotency|storage|gpg|signing)[_-]?key|page_?token"
     r"|applicationserverkey|trustedclienttoken"
 )
+_SAMPLE_NAME = deferred(r"(?i)(?:^|[_-])(?:placeholder|dummy|fake)[_-]")
 _IN_URL = deferred(r"""://[^\s:/@"']{0,100}:([^\s/"']{3,200})@([\w.-]{1,200})""")
 _USER_OPTION = deferred(
     r"""(?:\bcurl\b[^\n]{0,200}? (?:-u|--user) [\\"']{0,2}[^\s:"']{1,80}:|\bmysql\b[^\n]{0,200}? -p'?"""
@@ -141,7 +142,7 @@ def _by_name(source: Source) -> Iterator[Secret]:
             is_certain = False  # The fingerprint of a public key.
         if name == "Token" and re.fullmatch("0x[0-9a-fA-F]{40}", value):
             is_certain = False  # The address of a contract on a blockchain.
-        is_certain = is_certain and not _encodes_a_placeholder(value)
+        is_certain = is_certain and not _encodes_a_placeholder(value) and not _SAMPLE_NAME.search(name)
         is_masked = is_password and (match["sign"] == "=" or (match["quote"] and len(value) > 11))
         if is_certain or is_masked or (len(value) > 11 and re.search(r"\d", value.partition(" ")[0])):
             done = match.end() + len(value)
@@ -169,7 +170,9 @@ def _value_after(assignment: re.Match[str], *, is_in_query: bool) -> str:
     if quoted := _quoted(text, start, assignment["quote"]):
         return "" if re.fullmatch(r"<.*>|\{.*\}|\[.*\]", quoted) else quoted
     word = _UNQUOTED.match(text, start)
-    return word[0] if word and not _CODE.match(word[0]) else ""
+    value = word[0] if word and not _CODE.match(word[0]) else ""
+    # The default in `${NAME:-default}` ends at the brace.
+    return value.partition("}")[0] if assignment["sign"] == ":-" else value
 
 
 def _quoted(text: str, start: int, opening: str) -> str:

@@ -204,7 +204,8 @@ def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
     if holds(scope.tokens, "AMEND REBASE") and holds(scope.tokens, "EXISTING"):
         return True
     is_merge_style = holds(scope.tokens, "REBASE") and "merge" in candidate.text.lower()
-    return (is_merge_style and not holds(scope.tokens, "MERGE")) or any(
+    is_merge_style = is_merge_style and ("squash" in candidate.text.lower() or not holds(scope.tokens, "MERGE"))
+    return is_merge_style or any(
         one.is_a("WHERE TO") and holds(scope.tokens[at : at + 4], "BRANCH BRANCH_WORD")
         for at, one in enumerate(scope.tokens)
     )
