@@ -46,6 +46,12 @@ def outcome(files):
             IN_CHARGE,
         ),
         (
+            "Never edit `ledger/`.",
+            guard("PreToolUse", f"grep -q ledger/2020 && {ASK}"),
+            guard("PreToolUse", f"grep -q ledgers/2020 && {ASK}"),
+            IN_CHARGE,
+        ),
+        (
             "Ask before pushing.",
             {SKILL: "Then run `git push -u origin HEAD`."},
             {SKILL: "Never run `git push`. Run `git pushed`."},

@@ -16,8 +16,6 @@ _MOST_HOOKS = 50
 def hook_in_charge(policy: Policy, actions: Iterable[Action], decision: Decision) -> Span | None:
     """A deny takes away the approval that a hook offers, and a prompt offers one that it may not honour."""
     names = {_name_of(action) for action in actions}
-    if not names:
-        return None
     naming = rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, sorted(names)))})(?![a-z])"
     for hook in policy.hooks[:_MOST_HOOKS]:
         has_a_say = hook.is_gate and (hook.mentions(_ASKS) or (decision == "ask" and hook.refuses))
