@@ -47,8 +47,8 @@ def outcome(files):
         ),
         (
             "Never edit `ledger/`.",
-            guard("PreToolUse", f"grep -q ledger/2020 && {ASK}"),
-            guard("PreToolUse", f"grep -q ledgers/2020 && {ASK}"),
+            guard("PreToolUse", f"grep -q 'ledger/2020' && {ASK}"),
+            guard("PreToolUse", f"grep -q 'ledgers/2020' && {ASK}"),
             IN_CHARGE,
         ),
         (

@@ -34,7 +34,7 @@ def with_items(items, files):
         ),
         ({".editorconfig": "[*.js]\nindent_style = tab"}, '{\n  "deny": [\n    "a",\n    "b"\n  ]\n}\n'),
         ({".prettierrc": "", ".editorconfig": "[*]\n# indent_style = tab"}, '{\n  "deny": ["a", "b"]\n}\n'),
-        ({".prettierrc": "", ".editorconfig": "[{*.yml,*.json}]\nindent_style = tab"}, '{\n\t"deny": ["a", "b"]\n}\n'),
+        ({".prettierrc": "", ".editorconfig": "[{*.yml,*.json}]\nIndent_Style = Tab"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": "{}"}, '{\n\t"deny": ["a", "b"]\n}\n'),
         ({"biome.json": '{"formatter": {"indentStyle": "space"}}'}, '{\n  "deny": ["a", "b"]\n}\n'),
     ],

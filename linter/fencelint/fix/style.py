@@ -29,7 +29,7 @@ def formatters_style(files: Files) -> Style:
     # Overrides are for other kinds of file.
     text = (own if name else manifest).partition("overrides")[0] if has_formatter else ""
     if not is_biome or "useEditorconfig" in own:
-        text += "\n".join(reversed(_FOR_JSON.findall(_COMMENT.sub("", editors))))
+        text += "\n".join(reversed(_FOR_JSON.findall(_COMMENT.sub("", editors.lower()))))
 
     def setting(names: str, default: str) -> str:
         found = re.search(rf"\b(?:{names})\W{{1,8}}(\w{{1,5}})\b", text)
