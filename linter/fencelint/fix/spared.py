@@ -3,11 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 from fencelint.engine.workspace import Workspace
 from fencelint.model.actions import Action
 from fencelint.model.edits import AddItems, Edit, Replace, path_of
+from fencelint.model.policy import Policy
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
 from fencelint.prose.machinery import hook_in_charge
@@ -27,26 +28,26 @@ def refused_work(before: Workspace, after: Workspace, edits: Sequence[Edit]) -> 
         by_folder.setdefault(posixpath.dirname(posixpath.dirname(path_of(edit))), []).append(edit)
     for project in after.projects:
         former = before.project_at(project.folder)
-        for action, need in chain(_needs(former).items(), _files_in_use(project, by_folder.get(project.folder, ()))):
+        in_use = _files_in_use(former, project.policies, by_folder.get(project.folder, ()))
+        for action, need in chain(_needs(former).items(), in_use):
             for policy in project.policies:
                 if policy.decide(action).decision == "deny" != former.policy(policy.agent).decide(action).decision:
                     return f"it would also refuse `{action.subject}`, which {need}"
     return ""
 
 
-def _files_in_use(project: Project, edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
+def _files_in_use(former: Project, policies: list[Policy], edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
     """Those that a hook asks about, and code: an entry for a folder's name holds at any depth."""
     texts = [each.text for each in edits if isinstance(each, Replace)]
     texts += [item for each in edits if isinstance(each, AddItems) for item in each.items]
     paths = dict.fromkeys(path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]+)", text))
-    for policy in project.policies if paths else ():
-        for path in paths:
-            yield from (
-                (Action("edit", each), "is source code") for each in islice(code_under(path, policy), _MOST_FILES)
-            )
-            action = Action("edit", path.strip("*/"))
-            if action.subject and (span := hook_in_charge(policy, [action], "deny")):
-                yield action, f"the hook at {span.path}:{span.line} may leave to approval"
+    for policy, path in product(policies, paths):
+        # No edit changes the code, so its index is kept from before, and serves every trial.
+        code = islice(code_under(path, former.policy(policy.agent)), _MOST_FILES)
+        yield from ((Action("edit", each), "is source code") for each in code)
+        action = Action("edit", path.strip("*/"))
+        if action.subject and (span := hook_in_charge(policy, [action], "deny")):
+            yield action, f"the hook at {span.path}:{span.line} may leave to approval"
 
 
 @analysis

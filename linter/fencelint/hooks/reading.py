@@ -9,7 +9,7 @@ from fencelint.commands.table import base_name
 from fencelint.commands.uses import script_of
 from fencelint.hooks import outcomes
 from fencelint.hooks.code import Code
-from fencelint.hooks.scripts import after_any_cd, read_script, scripts_along
+from fencelint.hooks.scripts import after_any_cd, or_found_in, read_script, scripts_along
 from fencelint.hooks.tasks import tasks_of
 from fencelint.model.agents import variables
 from fencelint.model.autoruns import Invocation
@@ -55,10 +55,7 @@ class Reading:
         """A hook that a subproject inherits is written for the folder that holds its own configuration."""
         own = posixpath.dirname(posixpath.dirname(self.invocation.command.span.path))
         is_inherited = self.folder != own and f"{self.folder}/".startswith(f"{own}/".lstrip("/"))
-        if is_inherited and use.is_relative and use.path and self.files.kind(use.path) is None:
-            path = posixpath.normpath(posixpath.join(own, use.written))
-            return use._replace(path=path) if self.files.kind(path) is Kind.FILE else use
-        return use
+        return or_found_in(use, own, self.files) if is_inherited else use
 
     def _can_locate(self, use: ScriptUse) -> bool:
         """A plugin's or a user's command runs in projects other than the one that holds it."""
@@ -159,7 +156,4 @@ def _quoted(word: str) -> str:
 
 
 def reading_of(files: Files, invocation: Invocation) -> Reading:
-    if invocation not in files.memo:
-        files.memo[invocation] = Reading(files, invocation)
-    reading: Reading = files.memo[invocation]
-    return reading
+    return files.kept(Reading, invocation)

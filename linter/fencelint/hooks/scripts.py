@@ -56,10 +56,15 @@ def scripts_along(commands: Iterable[Sequence[str]], files: Files, folder: str, 
     for argv in commands:
         if len(argv) == 2 and argv[0] == "cd":
             current = _entered(argv[1], files, folder, current)
-        for use in scripts_of(argv, files, folder, depth):
-            moved = posixpath.normpath(posixpath.join(current, use.written))
-            is_moved = use.is_relative and use.path and not files.kind(use.path) and files.kind(moved) is Kind.FILE
-            yield use._replace(path=moved) if is_moved else use
+        yield from (or_found_in(use, current, files) for use in scripts_of(argv, files, folder, depth))
+
+
+def or_found_in(use: ScriptUse, other: str, files: Files) -> ScriptUse:
+    """A script that is missing at its relative path, as found from another folder if it is there."""
+    if not (use.is_relative and use.path) or files.kind(use.path):
+        return use
+    path = posixpath.normpath(posixpath.join(other, use.written))
+    return use._replace(path=path) if files.kind(path) is Kind.FILE else use
 
 
 def _entered(target: str, files: Files, folder: str, current: str) -> str:

@@ -11,7 +11,7 @@ from fencelint.launchers.find import launchers_of
 from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
 from fencelint.prose.leeway import Leeway, action_of
-from fencelint.prose.lines import LineReader
+from fencelint.prose.lines import LineReader, lines_matching
 from fencelint.prose.machinery import hook_in_charge, step_running
 from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
@@ -126,10 +126,9 @@ class Doubts:
     def _unattended(self) -> Span | None:
         """Where the instructions offer a mode that a prompt would stall."""
         sources = (file.source for file in self._project.instructions)
-        found = (each.span(*match.span()) for each in sources for match in _UNATTENDED.finditer(each.text))
-        for span in islice(found, _MOST_MENTIONS):
-            if not holds(self._reader.tokens_of(span.source.line_span(span.line)), f"{GIVES_AN_ORDER} AVOID"):
-                return span
+        for line in islice(lines_matching(_UNATTENDED, sources), _MOST_MENTIONS):
+            if not holds(self._reader.tokens_of(line), f"{GIVES_AN_ORDER} AVOID"):
+                return line
         return None
 
     def _grants(self, policy: Policy) -> dict[str, str]:

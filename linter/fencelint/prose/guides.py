@@ -17,7 +17,7 @@ _USUAL = ("CONTRIBUTING.md", ".github/CONTRIBUTING.md", "README.md")
 @analysis
 def guides_of(project: Project) -> list[Source]:
     """The README, the guide for contributors, and the first documents that are named."""
-    files = _unlinted(project.files)
+    files = project.files.kept(_unlinted)
     usual = (posixpath.join(project.folder, name) for name in _USUAL)
     named = (path for paths in islice(_named(project), _MOST_NAMES) for path in paths)
     found = {each.path: each for path in (*usual, *named) if (each := files.source(path, optional=True))}
@@ -27,10 +27,7 @@ def guides_of(project: Project) -> list[Source]:
 
 def _unlinted(files: Files) -> Files:
     """The same repository, for reading a file in which a suppression must not count as stale."""
-    if _unlinted not in files.memo:
-        files.memo[_unlinted] = files.over(files.tree)
-    unlinted: Files = files.memo[_unlinted]
-    return unlinted
+    return files.over(files.tree)
 
 
 def _named(project: Project) -> Iterator[list[str]]:

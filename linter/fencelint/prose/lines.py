@@ -1,7 +1,7 @@
 """Single lines of an instruction file, read apart from the blocks that they stand in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from fencelint.prose.reader.parser import Parser, Sentence
@@ -52,6 +52,12 @@ def _lines_by_word(source: Source) -> dict[str, list[int]]:
         for word in set(_WORD.findall(_ADDRESS.sub("", source.text[start:end].lower()))):
             found.setdefault(word, []).append(number)
     return found
+
+
+def lines_matching(pattern: re.Pattern[str], sources: Iterable[Source]) -> Iterator[Span]:
+    """A line comes once for each match in it."""
+    for source in sources:
+        yield from (source.line_span(source.span(*match.span()).line) for match in pattern.finditer(source.text))
 
 
 def start_of(line: Span) -> str:

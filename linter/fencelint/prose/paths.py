@@ -113,21 +113,19 @@ def handwritten(patterns: Iterable[str], project: Place) -> str:
 
 def code_under(pattern: str, project: Place) -> Iterator[str]:
     """The project's files of handwritten code whose paths hold the rarest word of a pattern."""
-    index, prefix = _code_by_word(project.files), project.in_project("")
+    index, prefix = project.files.kept(_code_by_word), project.in_project("")
     paths = min((index.get(word, []) for word in _WORD.findall(pattern.lower())), key=len, default=[])
     own = takewhile(lambda path: path.startswith(prefix), islice(paths, bisect_left(paths, prefix), None))
     return (path.removeprefix(prefix) for path in own)
 
 
 def _code_by_word(files: Files) -> dict[str, list[str]]:
-    if _code_by_word not in files.memo:
-        index = files.memo[_code_by_word] = {}
-        code = (path for name, paths in _all_paths(files).items() if _CODE.search(name) for path in paths)
-        for path in sorted(filterfalse(_NO_DAILY_WORK.search, code)):
-            for word in set(_WORD.findall(path.lower())):
-                index.setdefault(word, []).append(path)
-    found: dict[str, list[str]] = files.memo[_code_by_word]
-    return found
+    index: dict[str, list[str]] = {}
+    code = (path for name, paths in files.kept(_paths_by_name).items() if _CODE.search(name) for path in paths)
+    for path in sorted(filterfalse(_NO_DAILY_WORK.search, code)):
+        for word in set(_WORD.findall(path.lower())):
+            index.setdefault(word, []).append(path)
+    return index
 
 
 def env_files(project: Place) -> tuple[list[str], list[str]]:
@@ -178,16 +176,9 @@ def _as_pattern(path: str, project: Place) -> str:
 def _namesakes(path: str, project: Place) -> list[str]:
     """The deeper paths of the project that end as this one does, less those of samples."""
     prefix = project.in_project("")
-    named = _all_paths(project.files).get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
+    named = project.files.kept(_paths_by_name).get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
     own = (each.removeprefix(prefix) for each in named if each.startswith(prefix))
     return sorted(each for each in own if each.endswith(f"/{path}") and not is_template(each))
-
-
-def _all_paths(files: Files) -> dict[str, list[str]]:
-    if _paths_by_name not in files.memo:
-        files.memo[_paths_by_name] = _paths_by_name(files)
-    found: dict[str, list[str]] = files.memo[_paths_by_name]
-    return found
 
 
 def _paths_by_name(files: Files) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from fencelint.prose.lines import LineReader, start_of
+from fencelint.prose.lines import LineReader, lines_matching, start_of
 from fencelint.prose.reader.bans import Ban
 from fencelint.prose.reader.tokens import holds
 from fencelint.source.deferred import deferred
@@ -31,8 +31,7 @@ def other_talk_of(ban: Ban, reader: LineReader, sources: list[Source], ruled: se
 
 
 def lines_about_automation(sources: list[Source]) -> Iterator[Span]:
-    found = (each.span(*match.span()) for each in sources for match in _AUTOMATIC.finditer(each.text))
-    return (span.source.line_span(span.line) for span in islice(found, _MOST_MENTIONS))
+    return islice(lines_matching(_AUTOMATIC, sources), _MOST_MENTIONS)
 
 
 def local_merge_into(branch: str, sources: list[Source]) -> Span | None:

@@ -1,7 +1,7 @@
 """Files by the path that reports show, read once, with a record of those that could not be checked."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -162,6 +162,14 @@ class Files:
         if (read, source) not in self._parsed:
             self._parsed[read, source] = read(source)
         return self._parsed[read, source]  # type: ignore[return-value]
+
+    def kept(self, compute: Callable[..., _T], *arguments: Hashable) -> _T:
+        """`compute(files, *arguments)`, kept for this state of the repository."""
+        key = compute, *arguments
+        if key not in self.memo:
+            self.memo[key] = compute(self, *arguments)
+        result: _T = self.memo[key]
+        return result
 
     def note_gap(self, span: Span, cause: str) -> None:
         self.gaps.setdefault((span.path, span.start), Gap(span, cause))

@@ -27,13 +27,8 @@ _SOURCES = {".rulesync/permissions.json": "permission", ".ai-rulez/config.toml":
 
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
     # Most fixes of a project go into the same file.
-    known: dict[str, str] = files.memo.setdefault(_doubt, {})
-    for path in map(path_of, edits):
-        if path not in known:
-            known[path] = _doubt(files, path)
-        if known[path]:
-            return known[path]
-    return ""
+    doubts = (files.kept(_doubt, path_of(edit)) for edit in edits)
+    return next(filter(None, doubts), "")
 
 
 def _doubt(files: Files, path: str) -> str:

@@ -71,15 +71,15 @@ def _listed(files: Files, folder: str) -> Iterator[tuple[Node, str | None]]:
 
 
 def plugins_in(files: Files, folder: str) -> list[Plugin]:
-    if (plugins_in, folder) not in files.memo:
-        found = [_plugin(files, path, listing) for listing, path in _listed(files, folder) if path is not None]
-        if all(each.folder != folder for each in found) and files.kind(
-            posixpath.join(folder, ".claude-plugin/plugin.json")
-        ):
-            found.append(_plugin(files, folder))
-        files.memo[plugins_in, folder] = found
-    plugins: list[Plugin] = files.memo[plugins_in, folder]
-    return plugins
+    return files.kept(_find_plugins, folder)
+
+
+def _find_plugins(files: Files, folder: str) -> list[Plugin]:
+    found = [_plugin(files, path, listing) for listing, path in _listed(files, folder) if path is not None]
+    manifest = posixpath.join(folder, ".claude-plugin/plugin.json")
+    if all(each.folder != folder for each in found) and files.kind(manifest):
+        found.append(_plugin(files, folder))
+    return found
 
 
 def _merged(settings: Settings, *keys: str) -> dict[str, Node]:

@@ -20,6 +20,7 @@ from fencelint.patterns.sets import EVERYTHING, Glob, Hosts, Paths, under
 from fencelint.patterns.wildcards import PathPattern, inside
 from fencelint.source import limits
 from fencelint.source.data import table
+from fencelint.source.deferred import deferred
 from fencelint.source.text import Span
 from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import MISSING, Node
@@ -27,7 +28,7 @@ from fencelint.syntax.shell import parse_shell
 
 TERMINAL = "chat.tools.terminal.autoApprove"
 URLS = "chat.tools.urls.autoApprove"
-_ANY_WORD = re.compile(r"\\[wS]|\.[*+]|\[")
+_ANY_WORD = deferred(r"\\[wS]|\.[*+]|\[")
 _SANDBOX = "chat.agent.sandbox"
 _BEHAVIOUR = "agents/vscode/behaviour.toml"
 _ASKS = Verdict("ask", "default", "nothing approves it, so a person is asked")
@@ -274,15 +275,18 @@ class VsCodePolicy(LayeredPolicy):
         return remedy._replace(is_safe=False, caveat="VS Code already asks, unless a user's own settings approve it")
 
     def _may_approve(self, prefixes: list[str]) -> bool:
-        """A longer entry, or a regular expression that names or may fit each word, may approve some uses."""
         approving = [key for key, node in self.written.items() if node.value is not False]
-        for key in approving:
-            if key.startswith(tuple(prefixes)):
-                return True
-            needed = [each.split()[:1] if _ANY_WORD.search(key) else each.split() for each in prefixes]
-            if key.startswith("/") and any(all(word in key for word in words) for words in needed):
-                return True
+        if any(_may_reach(key, prefix) for key in approving for prefix in prefixes):
+            return True
         return any(self.decide(Action("run", prefix)).allowed for prefix in prefixes)
+
+
+def _may_reach(key: str, prefix: str) -> bool:
+    """A longer entry, or a regular expression that names or may fit each word, may approve some uses."""
+    if key.startswith(prefix):
+        return True
+    words = prefix.split()[:1] if _ANY_WORD.search(key) else prefix.split()
+    return key.startswith("/") and all(word in key for word in words)
 
 
 def _by_entry(entry: Permission) -> Verdict:

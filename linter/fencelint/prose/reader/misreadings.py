@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope, allows_only_adding
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Token, Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -184,13 +184,10 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
 def _is_gits_staging(scope: Scope, candidate: Candidate) -> bool:
     """Nothing is to be staged in "show the staged files", "at each stage", or where "Stage" names a folder."""
     is_a_verb = any(each.is_a("STAGE") and not each.is_a("DONE") for each in scope.verbs)
-    is_a_step = any(one.is_a("PREP") and other.is_a("STAGE") for one, other in pairwise(_telling(scope.clause)))
+    telling = (token for token in scope.clause if not token.is_a("FILLER"))
+    is_a_step = any(one.is_a("PREP") and other.is_a("STAGE") for one, other in pairwise(telling))
     is_plain = not (candidate.sentence.language.has_postpositions or is_a_step)
     return is_a_verb and (is_plain or holds(scope.clause, "GIT COMMIT PUSH"))
-
-
-def _telling(tokens: Tokens) -> list[Token]:
-    return [token for token in tokens if not token.is_a("FILLER")]
 
 
 def _has_commits_only_as_things(tokens: Tokens) -> bool:
@@ -203,9 +200,10 @@ def _names_an_occasion(scope: Scope, candidate: Candidate) -> bool:
     """As in "no hard reset on shared branches", or "merge, never rebase"."""
     if holds(scope.tokens, "AMEND REBASE") and holds(scope.tokens, "EXISTING"):
         return True
-    is_merge_style = holds(scope.tokens, "REBASE") and "merge" in candidate.text.lower()
-    is_merge_style = is_merge_style and ("squash" in candidate.text.lower() or not holds(scope.tokens, "MERGE"))
-    return is_merge_style or any(
+    text = candidate.text.lower()
+    if holds(scope.tokens, "REBASE") and "merge" in text and ("squash" in text or not holds(scope.tokens, "MERGE")):
+        return True
+    return any(
         one.is_a("WHERE TO") and holds(scope.tokens[at : at + 4], "BRANCH BRANCH_WORD")
         for at, one in enumerate(scope.tokens)
     )
