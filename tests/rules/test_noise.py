@@ -191,3 +191,16 @@ def test_a_word_at_the_end_of_a_message_is_no_printed_decision():
     script = 'grep -q x || exit 0\necho "BLOCKED: we block this behavior" >&2\nexit 1\n'
     [finding] = findings(hook("bash g.sh", **{"g.sh": script}), "hook/cannot-block")
     assert finding.span.line == 3
+
+
+@pytest.mark.parametrize(("remark", "level"), [("if it was imported", "note"), ("imported", "error")])
+def test_a_condition_in_brackets_makes_a_note_even_of_an_allowed_edit(remark, level):
+    files = {"CLAUDE.md": f"Never edit:\n\n- `data/` ({remark})", **settings(allow=["Edit(data/**)"])}
+    assert [each.level for each in findings(files, "prose")] == [level]
+
+
+@pytest.mark.parametrize(("listed", "levels"), [(["./.claude/skills/tools/a"], ["warning"]), ([], [])])
+def test_a_deeper_skill_counts_where_a_plugin_lists_it(listed, levels):
+    manifest = json.dumps({"name": "a", "skills": listed})
+    files = {".claude-plugin/plugin.json": manifest, ".claude/skills/tools/a/SKILL.md": BARE_BASH}
+    assert [each.level for each in findings(files, "allow/arbitrary-code")] == levels
