@@ -3,7 +3,7 @@
 import json
 import re
 
-from fencelint.fix.style import Style
+from fencelint.fix.style import Style, indent_at
 from fencelint.source.deferred import deferred
 from fencelint.source.errors import ParseError
 from fencelint.source.text import Source, Span
@@ -13,7 +13,7 @@ from fencelint.syntax.nodes import Node
 Splice = tuple[int, int, str]
 # With no comment and no escape in it, such a list can be written anew and lose nothing.
 _SHORT_LIST = deferred(r'\s+"[\w.]+": \[\s*(?:"[^"\\]*"(?:,\s*)?)*\s*\],?')
-_TAB_WIDTH = 2
+_MORE_ON_THE_LINE = deferred(r'[ \t,]*["\]}]')
 
 
 def removal(span: Span, text: str) -> Splice:
@@ -29,11 +29,6 @@ def removal(span: Span, text: str) -> Splice:
     return (start, closing.end(), "") if closing and text[start - 1] in "[{" else (span.start, span.end, "")
 
 
-def _indent_at(span: Span) -> str:
-    line = span.source.line_span(span.line).text
-    return line[: len(line) - len(line.lstrip())]
-
-
 def addition(source: Source, keys: tuple[str, ...], items: tuple[str, ...], style: Style) -> Splice:
     root = parse_json(source).root
     holder = root.get(*keys)
@@ -43,7 +38,7 @@ def addition(source: Source, keys: tuple[str, ...], items: tuple[str, ...], styl
         raise ParseError(f"`{'.'.join(keys)}` is not a list", holder.span)
     present = {node.text for node in holder.elements}
     new: list[object] = [item for item in items if item not in present]
-    style, span = _own_style(root, style), holder.span
+    style, span = style.of_file(root), holder.span
     if new and style.unit and _is_laid_out_anew(holder, style):
         old = [node.text for node in holder.elements]
         return _replacement(span, [*old, *new], style._replace(packs=True))
@@ -53,7 +48,7 @@ def addition(source: Source, keys: tuple[str, ...], items: tuple[str, ...], styl
 def setting(source: Source, keys: tuple[str, ...], text: str, style: Style) -> Splice:
     """A new key goes last in its table."""
     root, value = parse_json(source).root, json.loads(text)
-    style = _own_style(root, style)
+    style = style.of_file(root)
     if not root:
         return len(source.text.rstrip()), len(source.text), _dumped(_nested(keys, value), style, "") + style.newline
     holder, missing = root, list(keys)
@@ -64,11 +59,6 @@ def setting(source: Source, keys: tuple[str, ...], text: str, style: Style) -> S
     if not isinstance(holder.value, dict):
         raise ParseError(f"`{'.'.join(keys[: -len(missing)])}` is not a table", holder.span)
     return _append(holder, missing[0], [_nested(missing[1:], value)], style)
-
-
-def _own_style(root: Node, style: Style) -> Style:
-    first = next(iter(root.entries.values()), None)
-    return style._replace(unit=_indent_at(first.place)) if first else style
 
 
 def _is_laid_out_anew(holder: Node, style: Style) -> bool:
@@ -84,16 +74,15 @@ def _nested(keys: tuple[str, ...] | list[str], value: object) -> object:
 
 def _replacement(span: Span, value: object, style: Style) -> Splice:
     before = span.source.text[span.source.line_span(span.line).start : span.start]
-    return span.start, span.end, _dumped(value, style, _indent_at(span), before)
+    return span.start, span.end, _dumped(value, style, indent_at(span), before)
 
 
 def _dumped(value: object, style: Style, indent: str, before: str = "") -> str:
     """`before` is what its first line already holds."""
     flat = json.dumps(value, ensure_ascii=False)
-    fits = len(f"{before}{flat},".expandtabs(_TAB_WIDTH)) <= style.width
     if not (style.unit and value and isinstance(value, dict | list)):
         return flat
-    if isinstance(value, list) and style.packs and fits:
+    if isinstance(value, list) and style.packs and style.fits(f"{before}{flat},"):
         return flat
     inner = indent + style.unit
     if isinstance(value, dict):
@@ -117,8 +106,9 @@ def _ends_in_a_titled_group(table: Span) -> bool:
 def _append(holder: Node, key: str | None, items: list[object], style: Style) -> Splice:
     span, children = holder.span, [*holder.entries.values(), *holder.elements]
     last = max(children, key=lambda child: child.span.end, default=None)
-    is_inline = not style.unit or (last is not None and last.place.line == span.line)
-    indent = _indent_at(last.place) if last and not is_inline else _indent_at(span) + style.unit
+    shares_its_line = last.place.line == span.line if last else _MORE_ON_THE_LINE.match(span.source.text, span.end)
+    is_inline = not style.unit or bool(shares_its_line)
+    indent = indent_at(last.place) if last and not is_inline else indent_at(span) + style.unit
     opening, own = _opening(key), style._replace(unit="") if is_inline else style
     parts = [opening + _dumped(item, own, indent, indent + opening) for item in items]
     gap = " " if is_inline else style.newline + indent
@@ -128,4 +118,4 @@ def _append(holder: Node, key: str | None, items: list[object], style: Style) ->
         blank_line = style.newline if is_titled else ""
         return end, end, "".join(f",{blank_line}{gap}{part}" for part in parts)
     inner = f",{gap}".join(parts)
-    return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{style.newline}{_indent_at(span)}"
+    return span.start + 1, span.end - 1, inner if is_inline else f"{gap}{inner}{style.newline}{indent_at(span)}"

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from fencelint.fix import json_text, toml_text
 from fencelint.fix.style import Style, formatters_style
+from fencelint.fix.wrap import wrapped
 from fencelint.model.edits import AddItems, AppendLines, Edit, RemoveItem, Replace, SetKey, path_of
 from fencelint.source.files import Files
 from fencelint.source.text import Source
@@ -92,4 +93,4 @@ def _edited(source: Source, edits: list[Edit], style: Style) -> str:
         else:
             continue
         text = text[:start] + new + text[end:]
-    return text
+    return wrapped(source, text, style) if source.path.endswith((".json", ".jsonc")) else text

@@ -5,11 +5,14 @@ import re
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 from fencelint.source.records import Record
+from fencelint.source.text import Span
+from fencelint.syntax.nodes import Node
 
-_CONFIGURATION = deferred(r"\.prettierrc(?:\.\w+)?|prettier\.config\.\w+|biome\.jsonc?")
+_CONFIGURATION = deferred(r"\.(?:prettier|oxfmt)rc(?:\.\w+)?|(?:prettier|oxfmt)\.config\.\w+|biome\.jsonc?")
 _FOR_JSON = deferred(r"(?m)^\[(?:\*|[^]\n]{0,80}\*\.(?:\{[\w,]{0,80})?\bjson\b[^]\n]{0,80})\]([^[]*)")
 _COMMENT = deferred(r"(?m)^[ \t]*[#;].*")
 _WIDEST = 240
+_TAB_WIDTH = 2
 
 
 class Style(Record):
@@ -20,12 +23,25 @@ class Style(Record):
     """Whether a list that fits on one line is put there."""
     newline: str = "\n"
 
+    def of_file(self, root: Node) -> "Style":
+        first = next(iter(root.entries.values()), None)
+        return self._replace(unit=indent_at(first.place)) if first else self
+
+    def fits(self, line: str) -> bool:
+        return len(line.expandtabs(_TAB_WIDTH)) <= self.width
+
+
+def indent_at(span: Span) -> str:
+    line = span.source.line_span(span.line).text
+    return line[: len(line) - len(line.lstrip())]
+
 
 def formatters_style(files: Files) -> Style:
-    """That of Prettier, Biome or EditorConfig. A configuration may be a script, so it is only searched."""
+    """That of Prettier, Biome, Oxfmt or EditorConfig. A configuration may be a script, so it is only searched."""
     name = next(filter(_CONFIGURATION.fullmatch, sorted(files.names_in(""))), "")
     own, manifest, editors = (_text(files, each) for each in (name, "package.json", ".editorconfig"))
-    has_formatter, is_biome = bool(name) or '"prettier"' in manifest, name.startswith("biome")
+    is_biome, is_oxfmt = name.startswith("biome"), "oxfmt" in name if name else '"oxfmt"' in manifest
+    has_formatter = bool(name) or is_oxfmt or '"prettier"' in manifest
     # Overrides are for other kinds of file.
     text = (own if name else manifest).partition("overrides")[0] if has_formatter else ""
     if not is_biome or "useEditorconfig" in own:
@@ -37,7 +53,7 @@ def formatters_style(files: Files) -> Style:
 
     has_tabs = setting("useTabs|indent_?[sS]tyle", "tab" if is_biome else "false") in ("true", "tab")
     spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8)
-    width = int(setting("printWidth|lineWidth|max_line_length", "80"))
+    width = int(setting("printWidth|lineWidth|max_line_length", "100" if is_oxfmt else "80"))
     return Style("\t" if has_tabs else " " * (spaces or 2), min(width, _WIDEST), packs=has_formatter)
 
 
