@@ -297,6 +297,26 @@ def entries(files):
             ".claude/commands/a.md:1 may allow some of it unasked",
         ),
         (
+            rule("Ask before pushing.\n\n## Also\n\nAsk before pushing to main.", **settings(allow=["Bash(git *)"])),
+            rule("Ask before committing.\n\n## Also\n\nAsk before pushing to main."),
+            "CLAUDE.md:1 asks before every push, which takes one wider entry",
+        ),
+        (
+            rule("Never run `sudo`, `reboot` or `curl`."),
+            rule("Never run `sudo` or `reboot`."),
+            "it would leave out `curl`, which the rule names too",
+        ),
+        (
+            rule("Off the allowlist: `sudo` needs user approval."),
+            rule("`sudo` needs user approval."),
+            "the sentence may only say what the settings do",
+        ),
+        (
+            rule("Never read `id_ed25519*` (SSH keys)."),
+            rule("Never read SSH keys."),
+            "the rule names something else than `~/.ssh/`",
+        ),
+        (
             rule("Ask before pushing.\n\n## Also\n\nAsk before a force push."),
             rule("Ask before committing.\n\n## Also\n\nAsk before a force push."),
             "CLAUDE.md:1 asks before every push, which takes one wider entry",
@@ -702,7 +722,6 @@ def test_a_rule_about_the_hook_of_a_push_leaves_commits_alone(text, stops_commit
     ("written", "meant"),
     [
         ("Bash(sudo *)*", "Bash(sudo *)"),
-        ("Bash(rm -rf /)*", "Bash(rm -rf / *)"),
         ("Bash(git add .)*", "Bash(git add . *)"),
         ("Bash(cat .)*", "Bash(cat .*)"),
         ("Bash(sudo)*", "Bash(sudo*)"),
@@ -770,3 +789,31 @@ def test_a_manifest_is_at_the_heart_even_where_the_checkout_lacks_it():
 def test_a_rule_about_the_commit_hook_leaves_pushes_alone(text, stops_pushes):
     added = written(rule(text, **{".husky/pre-commit": ""}))[".claude/settings.json"]
     assert ("git commit --no-verify" in added, "git push" in added) == (True, stops_pushes)
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("Ask before `git rebase` or `git cherry-pick`.", ["Bash(git rebase *)", "Bash(git cherry-pick *)"]),
+        ("Ask before `git rebase` or `cargo bench`.", ["Bash(git rebase *)"]),
+        ("Never run `git rebase` or `git cherry-pick`.", ["Bash(git rebase *)"]),
+    ],
+)
+def test_a_harmless_command_of_the_same_program_gets_its_prompt_too(text, added):
+    assert [entry for _, entry in entries(rule(text))] == added
+
+
+@pytest.mark.parametrize(
+    ("path", "is_read"),
+    [
+        ("apps/web/.env.local.example", True),
+        ("apps/web/.env.test", True),
+        ("apps/web/.env.staging", False),
+        ("tests/fixtures/.env.test", False),
+    ],
+)
+def test_env_files_that_are_shared_stay_readable_at_any_depth(path, is_read):
+    files = rule("Never read `.env` files.", **{path: ""})
+    [project] = workspace(files | written(files)).projects
+    assert project.policy("claude").decide(Action("read", path)).allowed == is_read
+    assert project.policy("claude").decide(Action("read", "apps/web/.env")).decision == "deny"

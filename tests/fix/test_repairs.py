@@ -24,6 +24,10 @@ def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
         ({"deny": ["Write(*.md)"]}, "`Edit(*.md)` would also stop work on ordinary files"),
         ({"deny": ["Write(~/**)"]}, "`Edit(~/**)` would also stop work on ordinary files"),
         ({"ask": ["Write:**/*"]}, "`Edit(**/*)` would also stop work on ordinary files"),
+        (
+            {"deny": ["Bash(rm -r /)*"]},
+            "`Bash(rm -r /)*` may be meant for that folder alone, or for every path that starts so",
+        ),
         ({"deny": ["Glob(*)"]}, "`Read(*)` would also stop work on ordinary files"),
         ({"deny": ["Write(a.txt)"], "ask": ["Edit(a.txt)"]}, "`Edit(a.txt)` is in one of the lists already"),
     ],
@@ -31,6 +35,15 @@ def test_a_dead_entry_is_mended_in_the_layout_of_its_list(dead, mended):
 def test_a_dead_entry_is_not_mended_into_one_that_stops_work(permissions, reason):
     [finding] = findings(settings(**permissions), "config")
     assert (finding.rule, finding.fix, finding.withheld) == ("config/dead-rule", None, reason)
+
+
+def test_a_written_rule_gets_no_entry_that_a_repair_supplies():
+    files = {"CLAUDE.md": "Ask before `git commit` or `git stash pop`.", **settings(ask=["Bash(git:commit*)"])}
+    assert written(files) == settings(ask=["Bash(git commit*)", "Bash(git stash pop *)"])
+
+
+def test_a_colon_may_be_part_of_an_unknown_programs_name():
+    assert findings(settings(deny=["Bash(site:deploy*)"]), "config") == []
 
 
 def test_two_dead_entries_are_not_mended_into_the_same_one():
@@ -46,6 +59,8 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
         ("Bash git commit*", ["Bash(git commit*)"]),
         ("Bash: rm -rf", ["Bash(rm -rf *)"]),
         ("Bash[git push]", ["Bash(git push *)"]),
+        ("Bash(git:push*)", ["Bash(git push*)"]),
+        ("Bash(npm:publish:*)", ["Bash(npm publish:*)"]),
         ("Write .env", ["Edit(.env)"]),
         ("WebFetch example.com", ["WebFetch(domain:example.com)"]),
         ("git push:*", ["Bash(git push:*)"]),

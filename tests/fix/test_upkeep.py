@@ -52,6 +52,23 @@ def test_only_unsafe_fixes_write_there(files, reason):
     assert [bool(plan_fixes(report, unsafe=unsafe).changes) for unsafe in (False, True)] == [not reason, True]
 
 
+@pytest.mark.parametrize(
+    ("script", "is_held_back"),
+    [
+        ("git diff main | grep -qE 'push.*--force'", True),
+        ('gh pr diff | grep -q -- "--force"', True),
+        ("git diff main | grep -q TODO && git push --force", False),
+        ("git diff main | grep -q 'TODO' && git push --force", False),
+        ("grep -r 'push --force' scripts", False),
+    ],
+)
+def test_no_entry_is_written_that_a_search_of_the_diff_would_fail(script, is_held_back):
+    report = run(workspace({"CLAUDE.md": "Never force-push.", ".github/workflows/a.yml": f"run: |\n  {script}"}))
+    reason = ".github/workflows/a.yml searches changes for `--force`, and may fail on the entry"
+    [finding] = with_checked_fixes(report).findings
+    assert (finding.fix.is_safe, finding.withheld) == (not is_held_back, reason if is_held_back else "")
+
+
 def test_a_sample_of_another_dotfile_is_none_of_an_ignore_file():
     files = {"GEMINI.md": "Never read `secrets.yaml`.", ".gemini/settings.json": "{}", ".env.example": ""}
     assert ".geminiignore" in plan_fixes(run(workspace(files)), unsafe=False).changes

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fencelint.engine.run import Report, run
 from fencelint.fix.checks import Changes, Withheld, tried, with_doubts, withholding
 
-_ROUNDS = 4
+_ROUNDS = 5
 
 
 @dataclass
@@ -33,8 +33,12 @@ def plan_fixes(report: Report, *, unsafe: bool) -> Plan:
     # One fix can uncover another, as when a dropped file comes back with a dead rule in it.
     for _ in range(_ROUNDS):
         reasons.clear()
-        offered = (each for each in plan.report.findings if each.fix and (each.fix.is_safe or unsafe))
-        if not _apply(plan, [each.fingerprint for each in offered if each.fingerprint not in spared], reasons):
+        offered = [each for each in plan.report.findings if each.fix and (each.fix.is_safe or unsafe)]
+        offered = [each for each in offered if each.fingerprint not in spared]
+        # An entry that comes to life may be all that a written rule needs.
+        repairs = [each.fingerprint for each in offered if each.rule == "config/dead-rule"]
+        others = [each.fingerprint for each in offered if each.rule != "config/dead-rule"]
+        if not (_apply(plan, repairs, reasons) or _apply(plan, others, reasons)):
             break
     plan.report = withholding(plan.report, reasons)
     return plan

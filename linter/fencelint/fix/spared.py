@@ -7,7 +7,7 @@ from itertools import chain, islice, product
 
 from fencelint.engine.workspace import Workspace
 from fencelint.model.actions import Action
-from fencelint.model.edits import AddItems, Edit, Replace, path_of
+from fencelint.model.edits import Edit, entries_in, path_of
 from fencelint.model.policy import Policy
 from fencelint.patterns.sets import Glob
 from fencelint.prose.ledger import ledger_of
@@ -38,8 +38,7 @@ def refused_work(before: Workspace, after: Workspace, edits: Sequence[Edit]) -> 
 
 def _files_in_use(former: Project, policies: list[Policy], edits: Sequence[Edit]) -> Iterator[tuple[Action, str]]:
     """Those that a hook asks about, and code: an entry for a folder's name holds at any depth."""
-    texts = [each.text for each in edits if isinstance(each, Replace)]
-    texts += [item for each in edits if isinstance(each, AddItems) for item in each.items]
+    texts = (text for edit in edits for text in entries_in(edit))
     paths = dict.fromkeys(path for text in texts for path in re.findall(r"(?:Read|Edit)\(([^()]+)", text))
     for policy, path in product(policies, paths):
         # No edit changes the code, so its index is kept from before, and serves every trial.

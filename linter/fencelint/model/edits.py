@@ -42,3 +42,8 @@ Edit = Replace | RemoveItem | AddItems | SetKey | AppendLines
 
 def path_of(edit: Edit) -> str:
     return edit.span.path if isinstance(edit, Replace | RemoveItem) else edit.path
+
+
+def entries_in(edit: Edit) -> tuple[str, ...]:
+    """What it writes into a list, or in the place of something."""
+    return edit.items if isinstance(edit, AddItems) else (edit.text,) if isinstance(edit, Replace) else ()

@@ -96,7 +96,8 @@ class Doubts:
         commands = probes.restriction.prefixes if is_everyday(ban) else ()
         if span := next(filter(None, (step_running(each, self._project) for each in commands)), None):
             return f"{span.path}:{span.line} has the agent run it, and would now be interrupted"
-        if ban.topic == "force-push" and (span := self._asks_before_every_push):
+        is_one_kind_of_push = ban.topic == "force-push" or (ban.topic == "push" and bool(ban.branches))
+        if is_one_kind_of_push and (span := self._asks_before_every_push):
             return f"{span.path}:{span.line} asks before every push, which takes one wider entry"
         return ""
 

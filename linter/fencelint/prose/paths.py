@@ -115,8 +115,7 @@ def code_under(pattern: str, project: Place) -> Iterator[str]:
     """The project's files of handwritten code whose paths hold the rarest word of a pattern."""
     index, prefix = project.files.kept(_code_by_word), project.in_project("")
     paths = min((index.get(word, []) for word in _WORD.findall(pattern.lower())), key=len, default=[])
-    own = takewhile(lambda path: path.startswith(prefix), islice(paths, bisect_left(paths, prefix), None))
-    return (path.removeprefix(prefix) for path in own)
+    return (path.removeprefix(prefix) for path in _below(prefix, paths))
 
 
 def _code_by_word(files: Files) -> dict[str, list[str]]:
@@ -129,10 +128,24 @@ def _code_by_word(files: Files) -> dict[str, list[str]]:
 
 
 def env_files(project: Place) -> tuple[list[str], list[str]]:
-    """Of the project's `.env.*` files: the examples, and the others that are meant to be committed."""
-    names = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
-    examples = [name for name in names if re.fullmatch(r"[\w.-]+", name) and _ENV_EXAMPLE.search(name)]
-    return examples, [name for name in names if name in _SHARED_ENV and not _is_ignored(name, project)]
+    """The names of the project's `.env.*` files at any depth: of examples, and of others that are committed."""
+    prefix = project.in_project("")
+    deeper = (path.removeprefix(prefix) for path in _below(prefix, project.files.kept(_env_paths)))
+    paths = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
+    paths += islice(filterfalse(is_template, deeper), _MOST_NAMESAKES)
+    named = [(posixpath.basename(path), path) for path in paths]
+    examples = (name for name, _ in named if re.fullmatch(r"[\w.-]+", name) and _ENV_EXAMPLE.search(name))
+    shared = (name for name, path in named if name in _SHARED_ENV and not _is_ignored(path, project))
+    return list(dict.fromkeys(examples)), list(dict.fromkeys(shared))
+
+
+def _env_paths(files: Files) -> list[str]:
+    return sorted(path for name, paths in files.kept(_paths_by_name).items() if name[:5] == ".env." for path in paths)
+
+
+def _below(prefix: str, ordered: list[str]) -> Iterator[str]:
+    rest = (ordered[at] for at in range(bisect_left(ordered, prefix), len(ordered)))
+    return takewhile(lambda path: path.startswith(prefix), rest)
 
 
 def shows_its_files(files: Files) -> bool:

@@ -234,8 +234,10 @@ def _dry_runs(commands: list[str]) -> list[str]:
 def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) -> Probes:
     reads = ban.topic == "secret-read" or ban.form in ("read", "both")
     named = [path for path in ban.paths if not re.search(r"\.(example|sample|template)$", path)]
+    guessed = ""
     if not named and "env" not in ban.words:
         named = [path for words, path in form.get("places", {}).items() if re.search(words, ban.words)]
+        guessed = f"the rule names something else than `{named[0]}`" if named and "`" in ban.words else ""
     if ban.topic == "secret-read" and set(named) <= {".env", ".env*", ".env.*"}:
         if "env" in ban.sentence:
             return _env_probes(policy)
@@ -246,7 +248,7 @@ def _path_probes(ban: Ban, form: dict[str, Any], policy: Policy, folder: str) ->
     located = [each for path in named or own if (each := locate(path, policy, folder, means_every=means_every))]
     probes = path_probes("read" if reads else "edit", [each.pattern for each in located], policy)
     doubts = (each.doubt or ("" if reads else doubt_of_locking(each.pattern, policy)) for each in located)
-    doubt = next(filter(None, doubts), "")
+    doubt = guessed or next(filter(None, doubts), "")
     return probes._replace(caveat=doubt, is_absent=bool(located) and all(each.is_absent for each in located))
 
 

@@ -1,9 +1,9 @@
-"""Files that are kept up somewhere else, so that a change to them would not last or not be shared."""
+"""Files that are kept up somewhere else, so that a change to them would not last, not be shared or not be let in."""
 
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from fencelint.model.edits import Edit, path_of
+from fencelint.model.edits import Edit, entries_in, path_of
 from fencelint.patterns.ignore import ignored_by
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
@@ -19,6 +19,9 @@ _SYNCS = deferred(r"(?<![a-z])sync")
 _COPIES = deferred(r"(?i)(?<![a-z])(?:sync|update|install|setup|bootstrap).*\.(?:sh|ps1|py|[cm]?[jt]s)$")
 _LISTS_FILES = deferred(r"(?i)manifest.*\.json$|(?:^agents|kit|sync)\.lock$")
 _SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
+_TAKES_A_DIFF = deferred(r"\b(?:git|gh pr) diff\b")
+_SEARCHED = deferred(r"""\bgrep(?: -[\w-]{0,20}){0,5} ('[^'\n]{1,500}|"[^"\n]{1,500})""")
+_OPTION = deferred(r"--[a-z]+|-rf\b")
 _WORKFLOWS = ".github/workflows"
 _MOST_KEEPERS = 5
 # The files from which a generator writes the settings of several agents, and the key that says so.
@@ -27,8 +30,25 @@ _SOURCES = {".rulesync/permissions.json": "permission", ".ai-rulez/config.toml":
 
 def doubt_of_editing(files: Files, edits: Iterable[Edit]) -> str:
     # Most fixes of a project go into the same file.
-    doubts = (files.kept(_doubt, path_of(edit)) for edit in edits)
+    doubts = (files.kept(_doubt, path_of(edit)) or _doubt_of_wording(files, edit) for edit in edits)
     return next(filter(None, doubts), "")
+
+
+def _doubt_of_wording(files: Files, edit: Edit) -> str:
+    """A check that keeps a dangerous command out of pull requests cannot tell it from an entry against it."""
+    options = (option for text in entries_in(edit) for option in _OPTION.findall(text))
+    for option in options:
+        if path := files.kept(_searches_of_changes).get(option):
+            return f"{path} searches changes for `{option}`, and may fail on the entry"
+    return ""
+
+
+def _searches_of_changes(files: Files) -> dict[str, str]:
+    """By option, a workflow that takes a diff and has `grep` look for it."""
+    sources = (files.source(path, optional=True) for path in files.walk(_WORKFLOWS, deep=False))
+    diffing = (each for each in sources if each and _TAKES_A_DIFF.search(each.text))
+    searches = ((each.path, pattern) for each in diffing for pattern in _SEARCHED.findall(each.text))
+    return {option: path for path, pattern in searches for option in _OPTION.findall(pattern)}
 
 
 def _doubt(files: Files, path: str) -> str:

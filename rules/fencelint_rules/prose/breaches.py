@@ -82,9 +82,20 @@ def breach_findings(project: Project, status: str, outcome: str) -> Iterator[Fin
 
 def _is_alike(standing: Enforcement, worst: Enforcement) -> bool:
     """A fix never takes in a ban that was read unsurely, or that no entry fits."""
+    if _is_listed_with(standing, worst):
+        return True
     if standing.probes.is_minor != worst.probes.is_minor:
         return False
     return _level(worst) == "note" or _level(standing) != "note" or all(map(_has_a_safe_remedy, (worst, standing)))
+
+
+def _is_listed_with(standing: Enforcement, worst: Enforcement) -> bool:
+    """In "ask before `git push` or `git merge`", the harmless command is meant as much as the other."""
+    ban = standing.ban
+    is_a_sibling = ban.topic == "command" and ban.is_sure and ban.command.split()[:1] == worst.ban.command.split()[:1]
+    if not (is_a_sibling and standing.wanted == worst.wanted == "ask" and _has_a_safe_remedy(worst)):
+        return False
+    return bool(standing.probes.plain and (remedy := standing.remedy[0]) and remedy.is_safe)
 
 
 def _has_a_safe_remedy(standing: Enforcement) -> bool:
@@ -98,16 +109,21 @@ def _as_baselined(text: str) -> str:
 
 
 def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:
-    """One entry for the last of several commands looks like a mistake, and gives false comfort."""
+    """Entries for only some of the commands in a sentence look like a mistake, and give false comfort."""
     if advice.fix is None or not advice.fix.is_safe:
         return advice
     standings = [each for breach in breaches for each in breach.standings if each.probes.plain]
     # A ban that was read unsurely is part of the rule, and gets no entry.
-    if 2 * sum(map(_has_a_safe_remedy, standings)) >= len(standings):
+    worst = breaches[0].standings[0]
+    unfixed = (each for each in standings if not (_has_a_safe_remedy(each) or _is_listed_with(each, worst)))
+    left = [each for each in unfixed if each.status != "partial"]
+    if 2 * len(left) > len(standings):
+        reason = "it would enforce less than half of the rule"
+    elif named := next((each.ban.command for each in left if each.ban.command), ""):
+        reason = f"it would leave out `{named}`, which the rule names too"
+    else:
         return advice
-    return advice._replace(
-        fix=Fix(advice.fix.edits, is_safe=False), withheld="it would enforce less than half of the rule"
-    )
+    return advice._replace(fix=Fix(advice.fix.edits, is_safe=False), withheld=reason)
 
 
 def _finding(breaches: list[_Breach], outcome: str, project: Project) -> Finding:

@@ -22,6 +22,7 @@ _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
 _ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
 _UNBRACKETED = deferred(r"([A-Za-z]{2,20})(?:: ?| |(?=[\[{]))([^\s()][^()]{0,500})")
 _WRAPPED = deferred(r"""\[[^][",]+\]|\{[^{},]+\}|"[^"]+"|'[^']+\'""")
+_JOINED = deferred(r"([a-z][\w-]{1,30}):([a-z-][\w -]{0,100}(?::?\*)?)")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -108,6 +109,8 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         ] == "-" else []
     if specifier.startswith("command:"):
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
+    if (joined := _JOINED.fullmatch(specifier)) and find_program(joined[1]):
+        return "a space, and not a colon, comes before a subcommand", [f"Bash({joined[1]} {joined[2]})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
     if specifier.endswith(": *") and _is_a_bare_command(specifier[:-3].split()):

@@ -32,6 +32,7 @@ _SECRET = deferred(r"(?i)\.env|secret|credential|\.(?:pem|key|p12|pfx|ssh|aws|gn
 _PART_OF_A_NAME = deferred(r"(?:Read|Edit)\((?:\*\*/)?\*[\w-]+\*\)")
 _PART_OF_A_SITE = deferred(r"//\*\)|\w/[\w.~-]")
 _NO_PATH = deferred(r"(?:Read|Edit)\((?:\.\./|\w{2,20}:)")
+_STAR_AFTER_A_ROOT = deferred(r" (?:/|~/?)\) ?\*$")
 # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
 _SHELL_STAR = deferred(r"Bash\((?:sudo )?rm -\w+ (?:\.?/|\.)\*\)")
 
@@ -71,6 +72,8 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
         return f"`{text}` may be a sentence"
     if why == NO_TOOL and tool == "Read" and not _SECRET.search(text):
         return f"`{text}` may be no path, or one that the agent may still read"
+    if _STAR_AFTER_A_ROOT.search(text):
+        return f"`{text}` may be meant for that folder alone, or for every path that starts so"
     if dead.tool in ("Grep", "Glob") and dead.decision == "deny" and not _SECRET.search(text):
         return f"`{corrected[0]}` would stop reading too, and not only searching"
     if dead.decision == "deny" and (loose := next(filter(_PART_OF_A_NAME.fullmatch, corrected), None)):

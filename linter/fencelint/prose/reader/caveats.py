@@ -9,10 +9,12 @@ from fencelint.prose.reader.hints import hints_at
 from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.scopes import Scope
 from fencelint.prose.reader.tokens import CUES, Tokens, first, holds, opening_of, past, spelt, unknown_words
+from fencelint.source.deferred import deferred
 
 _OF_A_BARE_ITEM = "PATH JOIN MARK FILLER STOP FILE GENERATED SECRET EDIT DIRECTLY BY_HAND NEVER WHERE"
 _NAMES_A_REQUEST = "HUMAN ASK COMMIT PUSH MERGE"
 _LEAVES_TO_A_PERSON = "APPROVAL ASK UNASKED UNBIDDEN WITHOUT"
+_OF_THE_SETTINGS = deferred(r"`(?:permissions\.)?(?:allow|ask|deny)`|\b(?:allow|deny)[ -]?list")
 
 
 def caveat_of(ban: Ban, scope: Scope, candidate: Candidate) -> str:
@@ -82,6 +84,8 @@ def _of_any_entry(ban: Ban, scope: Scope, candidate: Candidate, *, is_absolute: 
         return "the rule may hold for one stage or kind of work only"
     if candidate.block.kind == "line" and not is_absolute and not candidate.lead and ban.command:
         return "the remark in this listing may only say what the command does"
+    if _OF_THE_SETTINGS.search(spelt(candidate.sentence.tokens)):
+        return "the sentence may only say what the settings do"
     if _has_other_approver((*(candidate.lead.clause if candidate.lead else ()), *scope.clause)):
         return "the approval that the rule asks for may not be the user's"
     if is_absolute and holds(candidate.sentence.tokens, "APPROVAL ASK"):
