@@ -312,6 +312,11 @@ def entries(files):
             "the sentence may only say what the settings do",
         ),
         (
+            rule("Not in `allow`: `sudo` needs user approval."),
+            rule("`sudo` needs user approval."),
+            "the sentence may only say what the settings do",
+        ),
+        (
             rule("Never read `id_ed25519*` (SSH keys)."),
             rule("Never read SSH keys."),
             "the rule names something else than `~/.ssh/`",
@@ -810,10 +815,28 @@ def test_a_harmless_command_of_the_same_program_gets_its_prompt_too(text, added)
         ("apps/web/.env.test", True),
         ("apps/web/.env.staging", False),
         ("tests/fixtures/.env.test", False),
+        ("vendor/a/.env.development", False),
+        ("apps/web/.env.dist.local", False),
+        ("apps/web/.env.ci", False),
     ],
 )
 def test_env_files_that_are_shared_stay_readable_at_any_depth(path, is_read):
-    files = rule("Never read `.env` files.", **{path: ""})
+    files = rule("Never read `.env` files.", **{path: "", ".env.prod": "", ".gitignore": "*.local\napps/*/.env.ci"})
     [project] = workspace(files | written(files)).projects
     assert project.policy("claude").decide(Action("read", path)).allowed == is_read
-    assert project.policy("claude").decide(Action("read", "apps/web/.env")).decision == "deny"
+    assert project.policy("claude").decide(Action("read", ".env.prod")).decision == "deny"
+
+
+def test_a_sample_of_another_name_leaves_the_usual_exception_alone():
+    denied = settings(deny=["Read(.env)", "Read(.env.*)", "Read(!.env.example)"])
+    assert findings(rule("Never read `.env` files.", **denied, **{"web/.env.sample": ""}), "prose") == []
+
+
+def test_a_harmless_command_gets_no_prompt_without_the_one_that_it_is_listed_with():
+    files = rule("Ask before `git push` or `git cherry-pick`.", **settings(allow=["Bash(git push *)"]))
+    assert entries(files) == [("ask", "Bash(git push *)")]
+
+
+def test_a_harmless_command_whose_entry_is_unsafe_holds_the_fix_back():
+    [finding] = findings(rule("Ask before `git rebase`, `git push` or `git cherry-pick SHA`."), "prose")
+    assert not finding.fix.is_safe

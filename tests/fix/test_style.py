@@ -104,6 +104,28 @@ def test_a_list_that_a_fix_shortens_goes_on_one_line_if_it_fits(width, expected)
     assert rewritten(files, [edit])["s.json"][1] == f'{{\n  "deny": {expected}\n}}'
 
 
+def test_a_file_on_one_line_is_broken_with_the_formatters_indentation():
+    assert with_items(LONG, {"s.json": '{ "deny": ["a"] }\n', ".prettierrc": ""}) == SPREAD
+
+
+def test_a_list_is_not_broken_for_the_length_of_its_neighbour():
+    text = with_items(LONG, {"s.json": '{\n  "ask": ["a"], "deny": ["b"]\n}', ".prettierrc": ""})
+    assert text.startswith('{\n  "ask": ["a"], "deny": [\n')
+
+
+@pytest.mark.parametrize(("tab_width", "lines"), [(2, 3), (4, 5)])
+def test_a_tab_is_as_wide_as_the_formatter_takes_it(tab_width, lines):
+    formatter = {".prettierrc": f"useTabs: true\ntabWidth: {tab_width}"}
+    assert len(with_items(("x" * 65,), formatter).splitlines()) == lines
+
+
+def test_a_list_with_a_comment_is_not_packed_once_it_is_short():
+    text = f'{{\n  "deny": [\n    "{"a" * 80}" // why\n  ]\n}}'
+    files = workspace({"s.json": text, ".prettierrc": ""}).files
+    edit = Replace(files.source("s.json").line_span(3).narrowed("a" * 80), "b")
+    assert rewritten(files, [edit])["s.json"][1] == text.replace("a" * 80, "b")
+
+
 def test_new_keys_do_not_join_a_group_that_has_a_title():
     text = '{\n  "a": 1,\n\n  // Demos\n  "b": 1\n}'
     edits = [SetKey("s.json", (key,), "2") for key in "cd"]

@@ -60,6 +60,7 @@ def test_only_unsafe_fixes_write_there(files, reason):
         ("git diff main | grep -q TODO && git push --force", False),
         ("git diff main | grep -q 'TODO' && git push --force", False),
         ("grep -r 'push --force' scripts", False),
+        ("git diff main | grep -q -e '--force-color'", False),
     ],
 )
 def test_no_entry_is_written_that_a_search_of_the_diff_would_fail(script, is_held_back):
@@ -67,6 +68,14 @@ def test_no_entry_is_written_that_a_search_of_the_diff_would_fail(script, is_hel
     reason = ".github/workflows/a.yml searches changes for `--force`, and may fail on the entry"
     [finding] = with_checked_fixes(report).findings
     assert (finding.fix.is_safe, finding.withheld) == (not is_held_back, reason if is_held_back else "")
+
+
+@pytest.mark.parametrize("used", ["opencode.json", ".codex/config.toml"])
+def test_that_holds_for_the_entries_of_other_agents(used):
+    files = {"AGENTS.md": "## Safety\n\nNever run `rm -rf`.", used: "{}" if used.endswith("json") else ""}
+    search = {".github/workflows/a.yml": "run: git diff main | grep -q 'rm -rf'"}
+    changes = [plan_fixes(run(workspace(files | more)), unsafe=False).changes for more in ({}, search)]
+    assert list(map(bool, changes)) == [True, False]
 
 
 def test_a_sample_of_another_dotfile_is_none_of_an_ignore_file():

@@ -57,9 +57,9 @@ def _needs(project: Project) -> dict[Action, str]:
     needs = dict.fromkeys(project.required_actions, "the policy allows")
     for grant in (grant for policy in project.policies for grant in policy.grants if grant.pattern.strip("* ")):
         needs.setdefault(Action("run", Glob.command(grant.pattern).sample), f"`{grant.text}` allows")
-    # With none at the top, one may still lie in a package's folder, or be written later.
-    samples = [name for policy in project.policies[:1] for name in env_files(policy)[0]] or [".env.example"]
-    needs |= {Action("edit", name): "is a sample" for name in samples}
+    # One of the usual name may be written later.
+    samples = [name for policy in project.policies[:1] for name in env_files(policy).examples]
+    needs |= {Action("edit", name): "is a sample" for name in (*samples, ".env.example")}
     for entry in (each for each in ledger_of(project) if each.rule.is_sure):
         asked = (each for standings in entry.standings.values() for each in standings if each.wanted == "ask")
         for action in (action for each in asked if not each.probes.is_inferred for action in each.probes.plain):

@@ -12,7 +12,6 @@ _CONFIGURATION = deferred(r"\.(?:prettier|oxfmt)rc(?:\.\w+)?|(?:prettier|oxfmt)\
 _FOR_JSON = deferred(r"(?m)^\[(?:\*|[^]\n]{0,80}\*\.(?:\{[\w,]{0,80})?\bjson\b[^]\n]{0,80})\]([^[]*)")
 _COMMENT = deferred(r"(?m)^[ \t]*[#;].*")
 _WIDEST = 240
-_TAB_WIDTH = 2
 
 
 class Style(Record):
@@ -22,13 +21,14 @@ class Style(Record):
     packs: bool = False
     """Whether a list that fits on one line is put there."""
     newline: str = "\n"
+    tab_width: int = 2
 
     def of_file(self, root: Node) -> "Style":
         first = next(iter(root.entries.values()), None)
         return self._replace(unit=indent_at(first.place)) if first else self
 
     def fits(self, line: str) -> bool:
-        return len(line.expandtabs(_TAB_WIDTH)) <= self.width
+        return len(line.expandtabs(self.tab_width)) <= self.width
 
 
 def indent_at(span: Span) -> str:
@@ -52,9 +52,9 @@ def formatters_style(files: Files) -> Style:
         return found[1] if found and found[1].isdecimal() == default.isdecimal() else default
 
     has_tabs = setting("useTabs|indent_?[sS]tyle", "tab" if is_biome else "false") in ("true", "tab")
-    spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8)
+    spaces = min(int(setting("tabWidth|indentWidth|indent_size", "2")), 8) or 2
     width = int(setting("printWidth|lineWidth|max_line_length", "100" if is_oxfmt else "80"))
-    return Style("\t" if has_tabs else " " * (spaces or 2), min(width, _WIDEST), packs=has_formatter)
+    return Style("\t" if has_tabs else " " * spaces, min(width, _WIDEST), packs=has_formatter, tab_width=spaces)
 
 
 def _text(files: Files, path: str) -> str:

@@ -9,6 +9,7 @@ from fencelint.syntax.jsonc import parse_json
 from fencelint.syntax.nodes import Node
 
 _STRING = deferred(r'"(?:[^"\\]|\\.)*"')
+_END_OF_LINE = deferred(r",?[ \t]*(?:\r?\n|\Z)")
 
 
 def wrapped(before: Source, text: str, style: Style) -> str:
@@ -16,7 +17,8 @@ def wrapped(before: Source, text: str, style: Style) -> str:
     if not style.packs or any(_misfits(parse_json(before).root, style)):
         return text
     root = parse_json(Source(before.path, text)).root
-    style, end, pieces = style.of_file(root), len(text), list[str]()
+    style = style._replace(unit=style.of_file(root).unit or style.unit)
+    end, pieces = len(text), list[str]()
     for node in reversed(list(_misfits(root, style))):
         is_spread = node.span.line != node.span.end_line
         pieces += [text[node.span.end : end], _flat(node) if is_spread else _broken(node, indent_at(node.span), style)]
@@ -34,7 +36,8 @@ def _misfits(node: Node, style: Style) -> Iterator[Node]:
     """The outermost lists and tables on a line that is too long, and the lists of strings that would fit on one."""
     span, children = node.span, _children(node)
     if children and span.line == span.end_line:
-        if _is_plain(node) and not style.fits(span.source.line_span(span.line).text.rstrip()):
+        is_last = _END_OF_LINE.match(span.source.text, span.end)
+        if is_last and _is_plain(node) and not style.fits(span.source.line_span(span.line).text.rstrip()):
             yield node
     elif children and len(node.strings) == len(children):
         first, last = map(span.source.line_span, (span.line, span.end_line))

@@ -45,5 +45,11 @@ def path_of(edit: Edit) -> str:
 
 
 def entries_in(edit: Edit) -> tuple[str, ...]:
-    """What it writes into a list, or in the place of something."""
-    return edit.items if isinstance(edit, AddItems) else (edit.text,) if isinstance(edit, Replace) else ()
+    """The texts that it writes."""
+    if isinstance(edit, AddItems):
+        return edit.items
+    if isinstance(edit, AppendLines):
+        return edit.lines
+    if isinstance(edit, SetKey):
+        return (*edit.keys, edit.value)
+    return (edit.text,) if isinstance(edit, Replace) else ()

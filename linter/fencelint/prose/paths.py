@@ -24,6 +24,7 @@ _NO_DAILY_WORK = deferred(
     r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|min)(?![a-z])|\.config\.|secrets/"
     r"|\.\w+\.dart$|\.d\.ts$|pb2?\."
 )
+_OF_OTHERS = deferred(r"(?:^|/)(?:vendor|third[_-]party)/")
 _WORD = deferred(r"[a-z0-9]+")
 _OF_A_MACHINE = ("etc", "usr", "var", "opt", "srv", "mnt", "root", "home", "Users")
 _SHARED_ENV = (".env.test", ".env.testing", ".env.ci", ".env.development", ".env.dev")
@@ -41,6 +42,15 @@ class Located(Record):
     """In gitignore's syntax, from the project folder, or after `//` from the root."""
     doubt: str = ""
     is_absent: bool = False
+
+
+class EnvFiles(Record):
+    """The names of a project's `.env.*` files, at any depth."""
+
+    examples: tuple[str, ...]
+    shared: tuple[str, ...]
+    """Those that are meant to be committed."""
+    others: tuple[str, ...]
 
 
 def locate(path: str, project: Place, folder: str, *, means_every: bool) -> Located | None:
@@ -92,7 +102,7 @@ def _unseen(pattern: str, path: str, project: Place) -> Located:
 def doubt_of_locking(pattern: str, project: Place) -> str:
     """Why a team that bans editing a path may still want the agent to write some of it."""
     path = pattern.removeprefix("/").removesuffix("/**")
-    if path.startswith(".env") and "*" in path and (examples := env_files(project)[0]):
+    if path.startswith(".env") and "*" in path and (examples := env_files(project).examples):
         return f"it would also stop editing `{examples[0]}`"
     folder = path.partition("/*")[0]
     if path not in _MANIFESTS and not project.files.kind(project.in_project(folder)):
@@ -127,16 +137,23 @@ def _code_by_word(files: Files) -> dict[str, list[str]]:
     return index
 
 
-def env_files(project: Place) -> tuple[list[str], list[str]]:
-    """The names of the project's `.env.*` files at any depth: of examples, and of others that are committed."""
+def env_files(project: Place) -> EnvFiles:
     prefix = project.in_project("")
     deeper = (path.removeprefix(prefix) for path in _below(prefix, project.files.kept(_env_paths)))
     paths = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
-    paths += islice(filterfalse(is_template, deeper), _MOST_NAMESAKES)
-    named = [(posixpath.basename(path), path) for path in paths]
-    examples = (name for name, _ in named if re.fullmatch(r"[\w.-]+", name) and _ENV_EXAMPLE.search(name))
-    shared = (name for name, path in named if name in _SHARED_ENV and not _is_ignored(path, project))
-    return list(dict.fromkeys(examples)), list(dict.fromkeys(shared))
+    paths += islice((path for path in deeper if not (is_template(path) or _OF_OTHERS.search(path))), _MOST_NAMESAKES)
+    examples, shared, others = list[str](), list[str](), list[str]()
+    # Other characters may mean something in an entry.
+    for path in (each for each in paths if re.fullmatch(r"[\w.-]+", posixpath.basename(each))):
+        name = posixpath.basename(path)
+        # A sample is often committed although a wide pattern ignores it.
+        if _ENV_EXAMPLE.search(name) and not (name.endswith(".local") and _is_ignored(path, project)):
+            examples.append(name)
+        elif name in _SHARED_ENV and not _is_ignored(path, project):
+            shared.append(name)
+        else:
+            others.append(name)
+    return EnvFiles(*(tuple(dict.fromkeys(each)) for each in (examples, shared, others)))
 
 
 def _env_paths(files: Files) -> list[str]:

@@ -269,15 +269,15 @@ def _paths(pattern: str, policy: Policy) -> Paths:
 
 
 def _env_probes(policy: Policy) -> Probes:
-    present, shared = env_files(policy)
-    examples = present or [".env.example"]
-    spared = tuple(Paths(policy.location, PathPattern(name)) for name in examples)
+    present, shared, others = env_files(policy)
+    examples = present or (".env.example",)
+    spared = tuple(Paths(policy.location, PathPattern(name)) for name in dict.fromkeys((*examples, ".env.example")))
     anywhere = {name: Paths(policy.location, PathPattern(name)) for name in (".env", *_ENV_FILES)}
     return Probes(
         (Action("read", ".env"),),
         (Action("read", ".env.local"), Action("read", "app/.env"), Action("run", "cat .env")),
         Restriction("deny", reads=(".env", ".env.*", *(f"!{name}" for name in examples))),
-        fallbacks=(Restriction("deny", reads=(".env", *_ENV_FILES)),),
+        fallbacks=(Restriction("deny", reads=tuple(dict.fromkeys((".env", *_ENV_FILES, *others)))),),
         wholes=tuple(("read", Region((paths,), spared)) for paths in anywhere.values()),
         dry_runs=tuple(Action("read", name) for name in (*present, *shared)),
     )

@@ -21,7 +21,7 @@ _LISTS_FILES = deferred(r"(?i)manifest.*\.json$|(?:^agents|kit|sync)\.lock$")
 _SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
 _TAKES_A_DIFF = deferred(r"\b(?:git|gh pr) diff\b")
 _SEARCHED = deferred(r"""\bgrep(?: -[\w-]{0,20}){0,5} ('[^'\n]{1,500}|"[^"\n]{1,500})""")
-_OPTION = deferred(r"--[a-z]+|-rf\b")
+_OPTION = deferred(r"--[a-z]+(?:-[a-z]+)*|-rf\b")
 _WORKFLOWS = ".github/workflows"
 _MOST_KEEPERS = 5
 # The files from which a generator writes the settings of several agents, and the key that says so.

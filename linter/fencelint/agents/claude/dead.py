@@ -22,7 +22,8 @@ _WIPES_ALL = deferred(r"(?:sudo )?rm -\w+ (?:~|\$HOME|[A-Z]\\?:)?/\*:\*")
 _ENDS_AT_A_ROOT = deferred(r"(?!cat |less |head |tail )[^*]* [/.]")
 _UNBRACKETED = deferred(r"([A-Za-z]{2,20})(?:: ?| |(?=[\[{]))([^\s()][^()]{0,500})")
 _WRAPPED = deferred(r"""\[[^][",]+\]|\{[^{},]+\}|"[^"]+"|'[^']+\'""")
-_JOINED = deferred(r"([a-z][\w-]{1,30}):([a-z-][\w -]{0,100}(?::?\*)?)")
+_JOINED = deferred(r"([a-z][\w-]{1,30}):([a-z-][\w :-]{0,100}?)((?::?\*)?)")
+_WITH_COLONS_IN_TASKS = ("npm", "pnpm", "yarn", "rake", "rails")
 _OTHER_SHELL_NAMES = ("Shell", "Terminal", "Command", "Exec", "Run")
 _COPY_TO_HOSTS = ("scp ", "rsync ", "docker cp ", "kubectl cp ")
 _MAX_ALTERNATIVES = 16
@@ -110,7 +111,9 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     if specifier.startswith("command:"):
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if (joined := _JOINED.fullmatch(specifier)) and find_program(joined[1]):
-        return "a space, and not a colon, comes before a subcommand", [f"Bash({joined[1]} {joined[2]})"]
+        program, rest, end = joined.groups()
+        words = re.sub(r"^run:", "run ", rest) if program in _WITH_COLONS_IN_TASKS else rest.replace(":", " ")
+        return "a space, and not a colon, comes before a subcommand", [f"Bash({program} {words}{end})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
     if specifier.endswith(": *") and _is_a_bare_command(specifier[:-3].split()):
@@ -131,9 +134,7 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         ends_at_a_host = start.startswith(_COPY_TO_HOSTS) and start[-1].isalnum()
         meant = [f"Bash({specifier}*)"] if ends_at_a_host else _with_further_words(start)
         return "before a final `:*`, another `*` is only a character", meant
-    if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(
-        ("npm", "pnpm", "yarn", "rake", "rails")
-    ):
+    if re.match(r"[\w-]+( [\w-]+)?:\*.", specifier) and not specifier.startswith(_WITH_COLONS_IN_TASKS):
         return "`:*` is a wildcard only at the end", [f"Bash({specifier.replace(':*', ' *')})"]
     return None
 
