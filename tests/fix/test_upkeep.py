@@ -14,6 +14,7 @@ DEAD = {"permissions": {"deny": ["Write(a.txt)"]}}
 OF_OTHERS = "is another project's file, or test data"
 RULEZ = ".ai-rulez/config.toml"
 SAMPLE = ".claude/settings.local.example.json"
+SOURCES = [".claude/settings.base.json", ".claude/settings.json.j2", ".claude/settings.nix"]
 SYNC = ".github/workflows/sync.yml"
 
 
@@ -40,6 +41,8 @@ def commented(comment):
         (commented("") | {"manifest.json": '["settings.json"]'}, ""),
         (commented("") | {RULEZ: "[permissions]"}, f"{SETTINGS} may be generated from {RULEZ}"),
         (commented("") | {RULEZ: "[rules]"}, ""),
+        *((commented("") | {each: "{}"}, f"{SETTINGS} may be generated from {each}") for each in SOURCES),
+        (commented("") | {SAMPLE: "{}", ".claude/settings.json.bak": "{}", ".claude/launches.base.json": "{}"}, ""),
         ({f"vendor/a/{SETTINGS}": json.dumps(DEAD)}, f"vendor/a/{SETTINGS} {OF_OTHERS}"),
         ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = kit"}, f"kit/{SETTINGS} {OF_OTHERS}"),
         ({f"kit/{SETTINGS}": json.dumps(DEAD), ".gitmodules": "path = other"}, ""),

@@ -19,6 +19,7 @@ _SYNCS = deferred(r"(?<![a-z])sync")
 _COPIES = deferred(r"(?i)(?<![a-z])(?:sync|update|install|setup|bootstrap).*\.(?:sh|ps1|py|[cm]?[jt]s)$")
 _LISTS_FILES = deferred(r"(?i)manifest.*\.json$|(?:^agents|kit|sync)\.lock$")
 _SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
+_SOURCE_BESIDE = deferred(r"\.(?:(?:base|src|source)\.\w+|\w+\.(?:in|j2|jinja|tmpl))|\.(?:jsonnet|nix|cue|pkl)")
 _TAKES_A_DIFF = deferred(r"\b(?:git|gh pr) diff\b")
 _SEARCHED = deferred(r"""\bgrep(?: -[\w-]{0,20}){0,5} ('[^'\n]{1,500}|"[^"\n]{1,500})""")
 _OPTION = deferred(r"--[a-z]+(?:-[a-z]+)*|-rf\b")
@@ -60,6 +61,8 @@ def _doubt(files: Files, path: str) -> str:
         return f"{path} may be generated from {origin}"
     if source is None:
         return "" if files.kind(path) else _doubt_of_creating(files, path)
+    if origin := next(_sources_beside(files, path), None):
+        return f"{path} may be generated from {origin}"
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
     return next((f"{keeper} may overwrite {path}" for keeper in _keepers(files, path)), "")
@@ -78,6 +81,15 @@ def _origins(files: Files) -> Iterator[str]:
     for path, key in _SOURCES.items():
         if (source := files.source(path, optional=True)) and key in source.text:
             yield path
+
+
+def _sources_beside(files: Files, path: str) -> Iterator[str]:
+    """Such as `settings.base.json` or `settings.json.j2` for `settings.json`."""
+    folder, name = posixpath.split(path)
+    stem = posixpath.splitext(name)[0]
+    for each in sorted(files.names_in(folder)):
+        if each.startswith(stem) and _SOURCE_BESIDE.fullmatch(each[len(stem) :]):
+            yield posixpath.join(folder, each)
 
 
 def _keepers(files: Files, path: str) -> Iterator[str]:
