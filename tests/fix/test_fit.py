@@ -15,6 +15,7 @@ LISTING = 'prefix_rule(pattern=["ls"], decision="allow")'
 FOR_A_TASK = "the rule may be about the task that it stands with, and the command has many uses"
 ROOM = "the text around the rule may leave room for it"
 SOME = "the rule may mean only some of what an entry would stop"
+ASKED_ROW = "Never run these without my approval:\n\n| Command | Why |\n|---|---|\n| `git reset --hard` | {} |"
 BRACKETS = "a remark in brackets may narrow the rule"
 STAGE = "the rule may hold for one stage or kind of work only"
 OF_CODE = "the rule may be about what the project's code does"
@@ -285,6 +286,19 @@ def entries(files):
             rule("不建立 tag；只有核准後才可 `SHIP`"),
             rule("未經核准不建立 tag"),
             "the approval that the sentence speaks of may be for something else",
+        ),
+        (
+            rule("- Ask before `git reset --hard`.\n- Exception: scratch worktrees."),
+            rule("- Ask before `git reset --hard`.\n- Log the exception."),
+            "CLAUDE.md:2 may allow some of it unasked",
+        ),
+        *(
+            (rule(ASKED_ROW.format(case)), rule(ASKED_ROW.format(twin)), "CLAUDE.md:5 may allow some of it unasked")
+            for case, twin in [
+                ("Loses work, with one exception: the repair step", "Loses work, no exceptions"),
+                ("Loses work (except in a scratch worktree)", "Loses work (except if the user has a copy)"),
+                ("Exception: scratch worktrees", "A soft reset is fine"),
+            ]
         ),
         (
             rule("- Ask before committing.\n- Exception: the release helper."),
@@ -612,6 +626,24 @@ def test_what_is_already_staged_is_no_ban_on_staging():
 
 def test_a_virtual_environment_in_an_ignore_file_is_no_secret():
     assert [each.level for each in findings({".claudeignore": ".env/\n", **settings()}, "config")] == ["note"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_a_secret"),
+    [
+        ("color-tokens/out/", False),
+        ("web/password-reset/", False),
+        ("tokenizers/", False),
+        ("color-tokens/.env", True),
+        ("private-keys/", True),
+        ("private/", True),
+        ("api-token.txt", True),
+        ("*.jks", True),
+    ],
+)
+def test_a_folder_that_is_named_after_a_feature_is_no_secret(line, is_a_secret):
+    [finding] = findings({".claudeignore": line, **settings()}, "config")
+    assert (finding.level, bool(finding.fix)) == ("warning" if is_a_secret else "note", is_a_secret)
 
 
 def test_a_file_is_left_out_beside_its_folder():

@@ -91,6 +91,8 @@ class Doubts:
             return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
         if ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
+        if span := self._leeway.exception_to_asking(ban):
+            return f"{span.path}:{span.line} may allow some of it unasked"
         if ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
             return f"{span.path}:{span.line} may allow some of it unasked"
         commands = probes.restriction.prefixes if is_everyday(ban) else ()

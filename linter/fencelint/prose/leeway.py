@@ -15,7 +15,7 @@ from fencelint.prose.reader.extract import Statement
 from fencelint.prose.reader.hints import hints_at
 from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.reader.scopes import allows_only_adding
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, holds, opening_of, spelt
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, opening_of, spelt
 from fencelint.prose.routines import lines_about_automation, local_merge_into, other_talk_of
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
@@ -72,12 +72,21 @@ class Leeway:
         merges = (local_merge_into(branch, sources) for branch in ban.branches if ban.topic == "push")
         return next(filter(None, merges), None)
 
+    def exception_to_asking(self, ban: Ban) -> Span | None:
+        """One that the rule's own line makes, or a line near it opens with. "Except if I say so" is none."""
+        for rule in self._rules_on(ban):
+            for line in _lines_near(rule):
+                if line.line == rule.line:
+                    if any(_excepts_a_case(each.tokens) for each in self._reader.parts_of(line, _PARTS)):
+                        return line
+                elif holds(opening_of(self._reader.tokens_of(line), "FILLER MARK STOP"), "EXCEPTION"):
+                    return line
+        return None
+
     def grant_beside(self, ban: Ban) -> Span | None:
         """For a rule that asks first: a line that lets the agent do some of it by itself."""
         lines = (line for rule in self._rules_on(ban) for line in _lines_near(rule) if line.line != rule.line)
         for line in lines:
-            if holds(opening_of(self._reader.tokens_of(line), "FILLER MARK STOP"), "EXCEPTION"):
-                return line
             for clause in self._clauses_naming(ban, line):
                 is_unasked = holds(clause, "UNASKED") or (holds(clause, "AGENT") and not holds(clause, "APPROVAL ASK"))
                 if is_unasked and _gives_leave(clause):
@@ -218,6 +227,11 @@ def _keyword(ban: Ban) -> str:
 
 def _excepts_in_brackets(line: Span) -> bool:
     return any(hints_at("lifts", remark) for remark in _REMARK.findall(start_of(line)))
+
+
+def _excepts_a_case(tokens: Tokens) -> bool:
+    exception = tokens[first(tokens, "EXCEPTION") :]
+    return hints_at("lifts", spelt(exception[:1])) and not holds(exception, "HUMAN APPROVAL ASK")
 
 
 def _gives_leave(clause: Tokens) -> bool:
