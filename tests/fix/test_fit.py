@@ -633,7 +633,8 @@ def test_a_virtual_environment_in_an_ignore_file_is_no_secret():
     [
         ("color-tokens/out/", False),
         ("web/password-reset/", False),
-        ("tokenizers/", False),
+        ("tokenizer.json", False),
+        ("design-tokens.json", False),
         ("color-tokens/.env", True),
         ("private-keys/", True),
         ("private/", True),
@@ -641,7 +642,7 @@ def test_a_virtual_environment_in_an_ignore_file_is_no_secret():
         ("*.jks", True),
     ],
 )
-def test_a_folder_that_is_named_after_a_feature_is_no_secret(line, is_a_secret):
+def test_a_name_that_stands_for_a_feature_is_no_secret(line, is_a_secret):
     [finding] = findings({".claudeignore": line, **settings()}, "config")
     assert (finding.level, bool(finding.fix)) == ("warning" if is_a_secret else "note", is_a_secret)
 

@@ -6,7 +6,9 @@ from fencelint import Action, Finding, Fix, Policy, Project, Restriction, Span, 
 from fencelint.facts import sample_path
 
 _OF_SECRETS = r"\.env\.|secret|credential|\bkeys?\b|\.ssh|\.aws"
-_SECRET_FILE = re.compile(rf"{_OF_SECRETS}|\.(?:env|pem|pfx|jks|keystore)\b|\.p12|id_rsa|token|password|private")
+_SECRET_FILE = re.compile(
+    rf"{_OF_SECRETS}|\.(?:env|pem|pfx|jks|keystore)\b|\.p12|id_rsa|(?<!design[-_])token(?!i[sz])|password|private"
+)
 # In `design-tokens` or `password-reset`, the word names a feature.
 _SECRET_FOLDER = re.compile(rf"{_OF_SECRETS}|^[._]?(?:token|password|private)s?$")
 _EXAMPLES = (".env.example", ".env.sample", ".env.template")
