@@ -10,12 +10,13 @@ from tests.repository import workspace
 
 SKILL = ".claude/skills/ship/SKILL.md"
 IN_CHARGE = "the hook at .claude/settings.json:1 has its own way of dealing with it"
+UNREAD = "the hook at .claude/settings.json:1 runs code that was not read, and may already deal with it"
 ASK = """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'"""
 REFUSE = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"""
 
 
-def guard(event, script):
-    hooks = {event: [{"matcher": "Bash|Edit", "hooks": [{"type": "command", "command": script}]}]}
+def guard(event, script, matcher="Bash|Edit"):
+    hooks = {event: [{"matcher": matcher, "hooks": [{"type": "command", "command": script}]}]}
     return {".claude/settings.json": json.dumps({"hooks": hooks})}
 
 
@@ -51,6 +52,26 @@ def outcome(files):
             guard("PreToolUse", f"grep -q 'ledgers/2020' && {ASK}"),
             IN_CHARGE,
         ),
+        ("Never run `git stash`.", guard("PreToolUse", "just agent-hook"), guard("PreToolUse", "rtk hook"), UNREAD),
+        ("Never run `git stash`.", guard("PreToolUse", "make hook"), guard("PostToolUse", "make hook"), UNREAD),
+        (
+            "Never run `git stash`.",
+            guard("PreToolUse", "go run ./hook"),
+            guard("PreToolUse", "go run ./hook", "Edit"),
+            UNREAD,
+        ),
+        (
+            "Never run `git stash`.",
+            guard("PreToolUse", "cargo xtask hook"),
+            guard("PreToolUse", "grep -q pytest && echo 'use make test' >&2 && exit 2"),
+            UNREAD,
+        ),
+        (
+            f"Never run `git stash`.\n\n# More\n\nSee `{SKILL}`.",
+            {},
+            {SKILL: "Hello."},
+            "CLAUDE.md:5 names a file of the agent, whose folder seems to be kept out of git",
+        ),
         (
             "Ask before pushing.",
             {SKILL: "Then run `git push -u origin HEAD`."},
@@ -77,3 +98,11 @@ def test_an_ignored_file_is_not_locked_where_a_hook_asks_about_it():
     ]
     reason = "it would also refuse `.env`, which the hook at .claude/settings.json:1 may leave to approval"
     assert outcomes == [(False, reason), (True, "")]
+
+
+def test_a_hook_out_of_sight_says_nothing_about_a_path():
+    assert outcome({"CLAUDE.md": "Never edit `dist/`.", **guard("PreToolUse", "just agent-hook")}) == (True, "")
+
+
+def test_a_page_in_the_home_folder_says_nothing_about_the_project():
+    assert outcome({"CLAUDE.md": "Never run `git stash`.\n\n# More\n\nSee `~/.claude/CLAUDE.md`."}) == (True, "")

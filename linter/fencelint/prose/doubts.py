@@ -12,7 +12,7 @@ from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
 from fencelint.prose.leeway import Leeway, action_of
 from fencelint.prose.lines import LineReader, lines_matching
-from fencelint.prose.machinery import hook_in_charge, step_running
+from fencelint.prose.machinery import hook_in_charge, hook_out_of_sight, step_running
 from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
@@ -43,6 +43,7 @@ class Doubts:
         self._reader = LineReader(project.files)
         self._leeway = Leeway(project, statements, self._reader)
         self._grants_of = cache(self._grants)
+        self._missing_folder_named = cache(self._mention_if_missing)
 
     @cached_property
     def is_a_home(self) -> bool:
@@ -57,6 +58,8 @@ class Doubts:
             (path for path in self._generated if path.split("/")[0] in policy.declaration.folders), ""
         ):
             return f"{generated} is generated, and the settings beside it may be too"
+        if span := next(filter(None, map(self._missing_folder_named, policy.declaration.folders)), None):
+            return f"{span.path}:{span.line} names a file of the agent, whose folder seems to be kept out of git"
         if span := next(filter(None, map(self._misplaced.get, policy.declaration.folders)), None):
             return f"the entries at {span.path}:{span.line} are in the wrong place, and may say the same"
         of_the_decision = self._of_denying if decision == "deny" else self._of_asking
@@ -64,6 +67,8 @@ class Doubts:
             return doubt
         if span := hook_in_charge(policy, probes.plain, decision):
             return f"the hook at {span.path}:{span.line} has its own way of dealing with it"
+        if span := hook_out_of_sight(policy, probes.plain):
+            return f"the hook at {span.path}:{span.line} runs code that was not read, and may already deal with it"
         if (ban.form, ban.command) == ("merge", "") and not _OF_A_HOST.search(ban.sentence) and self._merges_with_git:
             return "the rule may be about `git merge`, and not about pull requests"
         # What may not be read cannot be edited either.
@@ -109,6 +114,13 @@ class Doubts:
         return [
             posixpath.relpath(each.path, self._project.folder or ".") for each in sources if _GENERATED.match(each.text)
         ]
+
+    def _mention_if_missing(self, folder: str) -> Span | None:
+        """A line that names a page in an agent's folder, where the project has no such folder."""
+        if self._project.files.kind(posixpath.join(self._project.folder, folder)):
+            return None
+        page = re.compile(rf"(?<![\w/~\\]){re.escape(folder)}/[\w/-]{{1,200}}\.md")
+        return next(lines_matching(page, (file.source for file in self._project.instructions)), None)
 
     @cached_property
     def _misplaced(self) -> dict[str, Span]:
