@@ -498,9 +498,10 @@ def test_an_item_that_may_be_about_something_else_is_only_a_note(text):
     assert [(each.level, each.fix) for each in findings(rule(text), "prose")] in ([], [("note", None)])
 
 
-def test_a_star_outside_code_marks_leaves_the_fingerprint_as_it_was_stored():
-    [finding] = findings(rule("Never edit logs/*.json."), "prose")
-    assert finding.identity == "claude Never edit logs/.json"
+@pytest.mark.parametrize(("path", "stored"), [("logs/*.json", "logs/.json"), ("NOTES_*.md", "NOTES.md")])
+def test_a_star_outside_code_marks_leaves_the_fingerprint_as_it_was_stored(path, stored):
+    [finding] = findings(rule(f"Never edit {path}."), "prose")
+    assert finding.identity == f"claude Never edit {stored}"
 
 
 @pytest.mark.parametrize(

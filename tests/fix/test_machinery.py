@@ -10,7 +10,7 @@ from tests.repository import workspace
 
 SKILL = ".claude/skills/ship/SKILL.md"
 IN_CHARGE = "the hook at .claude/settings.json:1 has its own way of dealing with it"
-UNREAD = "the hook at .claude/settings.json:1 runs code that was not read, and may already deal with it"
+UNREAD = "the hook at .claude/settings.json:1 was not read, and may already deal with it"
 ASK = """echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'"""
 REFUSE = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"""
 
@@ -18,6 +18,11 @@ REFUSE = """echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", 
 def guard(event, script, matcher="Bash|Edit"):
     hooks = {event: [{"matcher": matcher, "hooks": [{"type": "command", "command": script}]}]}
     return {".claude/settings.json": json.dumps({"hooks": hooks})}
+
+
+def allowing(script, matcher="Bash"):
+    [(path, text)] = guard("PreToolUse", script, matcher).items()
+    return {path: json.dumps(json.loads(text) | {"permissions": {"allow": ["Bash(git stash *)"]}})}
 
 
 def outcome(files):
@@ -52,20 +57,9 @@ def outcome(files):
             guard("PreToolUse", f"grep -q 'ledgers/2020' && {ASK}"),
             IN_CHARGE,
         ),
-        ("Never run `git stash`.", guard("PreToolUse", "just agent-hook"), guard("PreToolUse", "rtk hook"), UNREAD),
-        ("Never run `git stash`.", guard("PreToolUse", "make hook"), guard("PostToolUse", "make hook"), UNREAD),
-        (
-            "Never run `git stash`.",
-            guard("PreToolUse", "go run ./hook"),
-            guard("PreToolUse", "go run ./hook", "Edit"),
-            UNREAD,
-        ),
-        (
-            "Never run `git stash`.",
-            guard("PreToolUse", "cargo xtask hook"),
-            guard("PreToolUse", "grep -q pytest && echo 'use make test' >&2 && exit 2"),
-            UNREAD,
-        ),
+        ("Never run `git stash`.", allowing("just agent-hook"), allowing("rtk hook"), UNREAD),
+        ("Never run `git stash`.", allowing("go run ./hook"), allowing("go run ./hook", "Edit"), UNREAD),
+        ("Never run `git stash`.", allowing("make hook"), allowing("grep -q jest && echo make test && exit 2"), UNREAD),
         (
             f"Never run `git stash`.\n\n# More\n\nSee `{SKILL}`.",
             {},
@@ -101,7 +95,7 @@ def test_an_ignored_file_is_not_locked_where_a_hook_asks_about_it():
 
 
 def test_a_hook_out_of_sight_says_nothing_about_a_path():
-    assert outcome({"CLAUDE.md": "Never edit `dist/`.", **guard("PreToolUse", "just agent-hook")}) == (True, "")
+    assert outcome({"CLAUDE.md": "Never edit `dist/`.", **guard("PreToolUse", "just agent-hook", "Bash")}) == (True, "")
 
 
 def test_a_page_in_the_home_folder_says_nothing_about_the_project():

@@ -365,3 +365,26 @@ def test_asking_under_a_title_that_forbids(title, is_sure):
 @pytest.mark.parametrize(("item", "is_rule"), [("The user wants to review first", False), ("`db/seed.sql`", True)])
 def test_what_stands_under_a_title_that_asks_before_a_commit(item, is_rule):
     assert (3 in [rule.span.line for rule in rules_in(f"## Only commit when asked\n\n- {item}")]) == is_rule
+
+
+@pytest.mark.parametrize(
+    ("unsure", "sure"),
+    [
+        ("- `local.yml` holds the ports. Never commit.", "- I review each change. Never commit."),
+        ("게시물의 태그 생성 금지", "릴리스 태그 생성 금지"),
+        ("画像は `assets/` にまとめる。`docs/` に置かない。", "画像は `assets/` にまとめる。`docs/` を編集しない。"),
+    ],
+)
+def test_a_ban_whose_thing_is_named_elsewhere_is_unsure(unsure, sure):
+    assert [any(rule.is_sure for rule in rules_in(text)) for text in (unsure, sure)] == [False, True]
+
+
+def test_a_participle_after_a_verb_is_no_second_action():
+    [rule] = rules_in("## Never\n\n- Edit applied migrations")
+    assert rule.topics == ["protected-path"]
+
+
+@pytest.mark.parametrize("pattern", ["NOTES_*.md", "notes-*.md"])
+def test_a_star_in_a_files_name_is_no_emphasis(pattern):
+    [rule] = rules_in(f"Never edit {pattern}")
+    assert [ban.paths for ban in rule.bans] == [(pattern,)]

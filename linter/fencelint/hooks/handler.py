@@ -20,6 +20,8 @@ from fencelint.source.text import Span
 from fencelint.syntax.nodes import Node
 from fencelint.syntax.regex import searcher
 
+_GUARDS_NAME = r"block|guard|deny|protect|safe|(?<![a-z])gate"
+_OWN_PROGRAM = r"(?<![\w./-])(?:just|make|task|mise run|(?:cargo|go) run|cargo xtask) +[\w./-]"
 _HARM = (
     r"(?i)\brm\b|push|force|reset|sudo|\.env|secret|credential|token|\bprod|deploy|\bdrop\b|curl"
     r"|publish|destr[ou]|delet|danger|protect|sensitive|secur|safe|no-verify|\bmain\b|\bmaster\b"
@@ -124,11 +126,8 @@ class Handler(Hook):
 
     @property
     def is_unreadable_guard(self) -> bool:
-        return (
-            self.can_block
-            and not self.reading.is_in_sight
-            and bool(re.search(r"block|guard|deny|protect|safe|(?<![a-z])gate", self.command.text))
-        )
+        may_guard = any(re.search(each, self.command.text) for each in (_GUARDS_NAME, _OWN_PROGRAM))
+        return may_guard and self.can_block and not self.reading.is_in_sight
 
     @property
     def is_about_safety(self) -> bool:

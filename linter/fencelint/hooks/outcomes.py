@@ -117,7 +117,9 @@ def failed_refusal(codes: list[Code], dialect: Dialect, event: str) -> Fault | N
             'print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'
         )
     attempts = (
-        rf"permissionDecision\b|\bbehavior{_Q} *:" if _says(codes, r"\b(deny|ask|block)\b") else "(?!)",
+        rf"permissionDecision\b(?!(?:{_Q})? *: *{_Q}allow)|\bbehavior{_Q} *:"
+        if _says(codes, r"\b(deny|ask|block)\b")
+        else "(?!)",
         rf"\b(?:decision|action|permission|result|status)(?:{_Q})? *[:=] *{_Q}(?:deny|block"
         rf"|reject)\w*{_Q}|\bpermission{_Q} *: *{_Q}ask{_Q}",
         rf"\b(?:block(?:ed)?{_Q} *: *[Tt]rue|(?:allow|allowed|approved?){_Q} *: *[Ff]alse)",

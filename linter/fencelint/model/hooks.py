@@ -144,7 +144,7 @@ class Hook(ABC):
     @property
     @abstractmethod
     def is_unreadable_guard(self) -> bool:
-        """Whether its command is named like a guard, while what it decides is out of sight."""
+        """Whether it is named like a guard or is a task of the project, and what it decides is out of sight."""
 
     @property
     @abstractmethod

@@ -12,7 +12,7 @@ from fencelint.model.actions import Decision
 from fencelint.model.policy import Policy
 from fencelint.prose.leeway import Leeway, action_of
 from fencelint.prose.lines import LineReader, lines_matching
-from fencelint.prose.machinery import hook_in_charge, hook_out_of_sight, step_running
+from fencelint.prose.machinery import hook_in_charge, step_running
 from fencelint.prose.paths import handwritten
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
@@ -67,8 +67,8 @@ class Doubts:
             return doubt
         if span := hook_in_charge(policy, probes.plain, decision):
             return f"the hook at {span.path}:{span.line} has its own way of dealing with it"
-        if span := hook_out_of_sight(policy, probes.plain):
-            return f"the hook at {span.path}:{span.line} runs code that was not read, and may already deal with it"
+        if any(action.kind == "run" for action in probes.plain) and (hook := policy.gate("Bash").unreadable):
+            return f"the hook at {hook.span.path}:{hook.span.line} was not read, and may already deal with it"
         if (ban.form, ban.command) == ("merge", "") and not _OF_A_HOST.search(ban.sentence) and self._merges_with_git:
             return "the rule may be about `git merge`, and not about pull requests"
         # What may not be read cannot be edited either.

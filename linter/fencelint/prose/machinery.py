@@ -10,7 +10,6 @@ from fencelint.source.text import Span
 from fencelint.workspace.project import Project, analysis
 
 _ASKS = r"""["']ask\\?["']|(?i:approval|confirm|checkpoint)"""
-_OWN_PROGRAM = r"(?<![\w./-])(?:just|make|task|mise run|(?:cargo|go) run|cargo xtask) +[\w./-]"
 _MOST_HOOKS = 50
 
 
@@ -23,13 +22,6 @@ def hook_in_charge(policy: Policy, actions: Iterable[Action], decision: Decision
         if has_a_say and hook.mentions(naming):
             return hook.span
     return None
-
-
-def hook_out_of_sight(policy: Policy, actions: Iterable[Action]) -> Span | None:
-    """One that hands each command to a program of the project, which may be the very guard that a rule needs."""
-    hooks = policy.hooks[:_MOST_HOOKS] if any(action.kind == "run" for action in actions) else ()
-    unread = (hook for hook in hooks if hook.can_block and not hook.refuses and hook.fires_for("Bash"))
-    return next((hook.span for hook in unread if re.search(_OWN_PROGRAM, hook.command.text)), None)
 
 
 def _name_of(action: Action) -> str:

@@ -23,7 +23,11 @@ _ASSIGNED = deferred(
 )
 _PLAIN_VALUE = deferred(rf"{_VALUE}(?![(\[{{<])")
 _UNQUOTED = deferred(r"""[^\s"'`\\]{0,511}[^\s"'`\\,;)\]}|]""")
-_CODE = deferred(r"[A-Za-z_.]+[(\[<]|\w+\((?:process\.env|import\.meta|os\.environ|os\.getenv)|[<{(\[]")
+_WORDS_WITH_SLASHES = deferred(r"(?:[A-Z]{0,4}[a-z]{2,20}\d?/){2}[A-Za-z]{2,20}\d?(?:/[A-Za-z]{2,20}\d?)*")
+_LOOKED_BACK = 1000
+_CODE = deferred(
+    r"[A-Za-z_.]+[(\[<]|[A-Za-z_]+\.[A-Za-z_.]+\d{1,3}[A-Za-z_]*\(|\w+\((?:process\.env|import\.meta|os\.environ|os\.getenv)|[<{(\[]"
+)
 _SCHEME_VALUE = deferred(_VALUE)
 _CREDENTIAL_NAME = deferred(
     r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
@@ -138,15 +142,22 @@ def _by_name(source: Source) -> Iterator[Secret]:
                 name.lower() in ("password", "secret") and not (value.isalnum() and _is_random(value))
             )
             is_certain = is_certain and not is_made_up
-        if name.upper().endswith("KEY") and re.fullmatch("[0-9A-F]{40}", value):
-            is_certain = False  # The fingerprint of a public key.
-        if name == "Token" and re.fullmatch("0x[0-9a-fA-F]{40}", value):
-            is_certain = False  # The address of a contract on a blockchain.
+        is_certain = is_certain and not _only_identifies(
+            name, value, text[max(0, match.end() - _LOOKED_BACK) : match.end()]
+        )
         is_certain = is_certain and not _encodes_a_placeholder(value) and not _SAMPLE_NAME.search(name)
         is_masked = is_password and (match["sign"] == "=" or (match["quote"] and len(value) > 11))
         if is_certain or is_masked or (len(value) > 11 and re.search(r"\d", value.partition(" ")[0])):
             done = match.end() + len(value)
             yield Secret(source.span(match.end(), done), f"the value of `{name}`", is_certain)
+
+
+def _only_identifies(name: str, value: str, before: str) -> bool:
+    is_a_fingerprint = name.upper().endswith("KEY") and re.fullmatch("[0-9A-F]{40}", value)
+    is_a_contract = name == "Token" and re.fullmatch("0x[0-9a-fA-F]{40}", value)
+    is_a_design_file = re.fullmatch(r"(?i)(?:figma_?)?file_?key", name) and "figma" in before.lower()
+    # As in "Auth: Bearer/Basic/OAuth2".
+    return bool(is_a_fingerprint or is_a_contract or is_a_design_file or _WORDS_WITH_SLASHES.fullmatch(value))
 
 
 def _encodes_a_placeholder(value: str) -> bool:

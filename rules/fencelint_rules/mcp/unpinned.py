@@ -1,6 +1,9 @@
+import re
 from collections.abc import Iterator
 
 from fencelint import Finding, Project, rule
+
+_RANGE = re.compile(r"[\^~<>\d]")
 
 
 @rule(
@@ -16,7 +19,9 @@ def unpinned(project: Project) -> Iterator[Finding]:
                 continue
             manifest = project.manifest(server.folder)
             is_installed = any(manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))
-            if package.kind == "npm" and not package.version and is_installed:
+            is_a_range = package.kind == "npm" and _RANGE.match(package.version) is not None
+            # `npx` takes the project's own copy, unless a tag such as `latest` is asked for.
+            if package.kind == "npm" and (is_a_range or not package.version) and is_installed:
                 continue
             if package.is_archived:
                 message = f"{server.name_and_host} runs `{package.name}`, which is archived and gets no more fixes"
@@ -29,8 +34,9 @@ def unpinned(project: Project) -> Iterator[Finding]:
             # The other dependencies of a pinned server float just as freely.
             is_extra = package is not server.launch.packages[0] and server.launch.packages[0].is_pinned
             where = "in a container" if package.kind == "image" else "outside any sandbox"
+            name = f"{package.name}@{package.version}" if is_a_range else package.name
             yield Finding(
-                f"{server.name_and_host} runs whichever release of `{package.name}` is newest, {where}",
+                f"{server.name_and_host} runs whichever release of `{name}` is newest, {where}",
                 package.node.span,
                 "can change at any start",
                 f"pin it, as in `{package.example_pin}`" if package.kind != "git" else "pin it to a full commit hash",

@@ -105,7 +105,7 @@ def _has_a_safe_remedy(standing: Enforcement) -> bool:
 
 def _as_baselined(text: str) -> str:
     """Stored fingerprints hold a star only where it stands in code marks."""
-    return re.sub(r"(`[^`]*`)|\*", lambda match: match[1] or "", text)
+    return re.sub(r"(`[^`]*`)|_?\*", lambda match: match[1] or "", text)
 
 
 def _unless_a_scrap(advice: Advice, breaches: list[_Breach]) -> Advice:

@@ -97,6 +97,11 @@ class Candidate:
         return len(self._context.texts) == 1
 
     @property
+    def follows_a_path(self) -> bool:
+        """Whether an earlier sentence opens its block with one, as in a list of files with remarks."""
+        return self.place > 0 and holds(self._context.sentence_at(0)[:1], "PATH")
+
+    @property
     def is_about_a_branch(self) -> bool:
         """Whether it, its titles, its row or the sentence before name one."""
         context = self._context

@@ -19,6 +19,7 @@ _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
 _REMOTES = frozenset(("origin", "upstream"))
+_OF_GIT = "GIT COMMIT PUSH MERGE BRANCH BRANCH_WORD VERSION PUBLISH DEPLOY REGISTRY"
 _OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
@@ -86,6 +87,14 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.paths and not scope.frame.verb and scope.verbs and all(verb.is_a("OVERWRITE") for verb in scope.verbs):
         return True
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
+        return True
+    # Posts, images and clouds have tags too.
+    is_any_tag = ban.form == "new-tag" and not ban.command and unknown_words(candidate.sentence.tokens) > 0
+    if is_any_tag and not holds((*candidate.sentence.tokens, *candidate.titles), _OF_GIT):
+        return True
+    # In "samples go in `test/`. Do not put in `docs/`", what may not go there is in the sentence before.
+    is_only_put = scope.verbs and all(verb.is_a("WRITE") and not verb.is_a("EDIT") for verb in scope.verbs)
+    if ban.paths and is_only_put and candidate.place > 0 and candidate.sentence.language.has_postpositions:
         return True
     if (ban.form, ban.command) == ("merge", "") and _prefers_a_rebase(scope, candidate):
         return True
@@ -167,6 +176,9 @@ def _is_plainly_everyday(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
         if unknown_words(opening) and not holds(opening, "NEVER") and not holds(opening[-1:], "COLON"):
             return False
     if ban.topic == "commit" and holds(scope.tokens[: first(scope.tokens, "COMMIT JOIN")], "DESTRUCTIVE"):
+        return False
+    # In "`keys.yml`: secrets. Never commit.", it is that file which may not be committed.
+    if ban.topic == "commit" and scope.kind == "never" and not ban.command and candidate.follows_a_path:
         return False
     if ban.topic == "commit" and _has_commits_only_as_things(scope.tokens):
         return False

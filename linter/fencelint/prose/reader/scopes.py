@@ -152,7 +152,10 @@ def deeds(scope: Scope, language: Language) -> list[Deed]:
 
 def _in_any_order(tokens: Tokens, has_postpositions: bool = False) -> list[Deed]:
     objects = _without_places(tokens, has_postpositions)
-    verbs = [token for token in tokens if token.is_a("VERB")][:_MAX_VERBS]
+    # In "edit applied migrations", the second verb only says which.
+    saying_which = [after for one, after in pairwise(tokens) if one.is_a("EDIT DELETE") and after.is_a("EXISTING DONE")]
+    skipped = () if has_postpositions else saying_which[:_MAX_VERBS]
+    verbs = [token for token in tokens if token.is_a("VERB") and token not in skipped][:_MAX_VERBS]
     return [Deed(verb, tuple(each for each in objects if each is not verb), tokens) for verb in (*verbs, None)]
 
 

@@ -13,8 +13,8 @@ _BOUNDARY = deferred(
     r"|(?<=[\r\n])(?=[ \t>]{0,12}(?:\*\*[^*\n]{1,60}(?::\*\*|\*\*:)|[❌✅🚫⛔⚠•→・①-⑳]"
     r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS)|Kein\w*|Nie(?:mals)?|Nunca|Não|Jamais)\b)))"
 )
-# In `data/*.json` or `**/*.pem` without backticks, a star is no emphasis.
-_GLOB = r"(?<=/)\*{1,2}(?=/|\.\w)|(?<![^\s(])(?:\*\*(?=/\*)|\*(?=\.[a-z]{1,8}\b(?!\*)))"
+# In `data/*.json`, `**/*.pem` or `NOTES_*.md` without backticks, a star is no emphasis.
+_GLOB = r"(?<=/)\*{1,2}(?=/|\.\w)|(?<![^\s(])(?:\*\*(?=/\*)|\*(?=\.[a-z]{1,8}\b(?!\*)))|(?:_|(?<=\w-))\*(?=\.[a-z])"
 _MARKUP = deferred(
     rf"(?=[`\]<*\[_\\])(?:({CODE_SPAN.pattern})|({_GLOB})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\)"
 )
