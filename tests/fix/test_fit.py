@@ -16,6 +16,7 @@ FOR_A_TASK = "the rule may be about the task that it stands with, and the comman
 ROOM = "the text around the rule may leave room for it"
 SOME = "the rule may mean only some of what an entry would stop"
 ASKED_ROW = "Never run these without my approval:\n\n| Command | Why |\n|---|---|\n| `git reset --hard` | {} |"
+ENV_NAMES = (".env.test", ".env.ts", ".env.tmpl", ".env.qa")
 BRACKETS = "a remark in brackets may narrow the rule"
 STAGE = "the rule may hold for one stage or kind of work only"
 OF_CODE = "the rule may be about what the project's code does"
@@ -289,7 +290,7 @@ def entries(files):
         ),
         (
             rule("- Ask before `git reset --hard`.\n- Exception: scratch worktrees."),
-            rule("- Ask before `git reset --hard`.\n- Log the exception."),
+            rule("- Ask before `git reset --hard`.\n- Log the exception.\n- Exceptions: none."),
             "CLAUDE.md:2 may allow some of it unasked",
         ),
         *(
@@ -638,7 +639,9 @@ def test_a_virtual_environment_in_an_ignore_file_is_no_secret():
         ("design-tokens.json", False),
         ("color-tokens/.env", True),
         ("private-keys/", True),
-        ("private/", True),
+        ("api-tokens/", True),
+        (".password-store/", True),
+        ("pages/ForgotPassword/", False),
         ("api-token.txt", True),
         ("*.jks", True),
     ],
@@ -874,3 +877,8 @@ def test_a_harmless_command_gets_no_prompt_without_the_one_that_it_is_listed_wit
 def test_a_harmless_command_whose_entry_is_unsafe_holds_the_fix_back():
     [finding] = findings(rule("Ask before `git rebase`, `git push` or `git cherry-pick SHA`."), "prose")
     assert not finding.fix.is_safe
+
+
+def test_code_that_is_named_like_an_env_file_is_not_listed_with_them():
+    denied = [entry for _, entry in entries(rule("Never read `.env` files.", **dict.fromkeys(ENV_NAMES, "")))]
+    assert [f"Read({name})" in denied for name in ENV_NAMES] == [False, False, False, True]

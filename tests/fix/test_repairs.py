@@ -65,8 +65,9 @@ def test_two_dead_entries_are_not_mended_into_the_same_one():
         ("Bash[git push]", ["Bash(git push *)"]),
         ("Bash(git:push*)", ["Bash(git push*)"]),
         ("Bash(npm:publish:*)", ["Bash(npm publish:*)"]),
-        ("Bash(go:mod:tidy)", ["Bash(go mod tidy)"]),
+        ("Bash(git:push:--force:*)", ["Bash(git push --force:*)"]),
         ("Bash(npm:run:db:drop)", ["Bash(npm run db:drop)"]),
+        ("Bash(git:push origin :main)", ["Bash(git push origin :main)"]),
         ("Write .env", ["Edit(.env)"]),
         ("WebFetch example.com", ["WebFetch(domain:example.com)"]),
         ("git push:*", ["Bash(git push:*)"]),
@@ -226,3 +227,10 @@ def test_an_entry_does_not_come_to_life_against_a_sample(dead, name, sample):
     report = with_checked_fixes(run(workspace(settings(deny=[dead]) | {name: ""})))
     [finding] = [each for each in report.findings if each.rule == "config/dead-rule"]
     assert finding.withheld == (sample and f"it would also refuse `{sample}`, which is a sample")
+
+
+@pytest.mark.parametrize("entry", ["Bash(npm:cache:clean)", "Bash(git:stash:drop*)", "Bash(git:push:)"])
+def test_a_further_colon_is_not_guessed_at(entry):
+    [finding] = (each for each in run(workspace(settings(deny=[entry]))).findings if each.rule == "config/dead-rule")
+    reason = f"the other colons in `{entry}` may stand for spaces too, or be part of a name"
+    assert (finding.fix, finding.withheld) == (None, reason)

@@ -370,8 +370,8 @@ def test_what_stands_under_a_title_that_asks_before_a_commit(item, is_rule):
 @pytest.mark.parametrize(
     ("unsure", "sure"),
     [
-        ("- `local.yml` holds the ports. Never commit.", "- I review each change. Never commit."),
-        ("게시물의 태그 생성 금지", "릴리스 태그 생성 금지"),
+        ("- `local.yml` — my ports. **IGNORED. Never commit.**", "- I keep `local.yml`. **IGNORED. Never commit.**"),
+        ("画像は `assets/` にまとめる。`docs/` に置かない。", "`docs/` に置かない。"),
         ("画像は `assets/` にまとめる。`docs/` に置かない。", "画像は `assets/` にまとめる。`docs/` を編集しない。"),
     ],
 )

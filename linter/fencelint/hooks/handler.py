@@ -21,7 +21,7 @@ from fencelint.syntax.nodes import Node
 from fencelint.syntax.regex import searcher
 
 _GUARDS_NAME = r"block|guard|deny|protect|safe|(?<![a-z])gate"
-_OWN_PROGRAM = r"(?<![\w./-])(?:just|make|task|mise run|(?:cargo|go) run|cargo xtask) +[\w./-]"
+_OWN_HOOK = r"(?:exec )?(?:just|make|task|mise run|go run|cargo run|cargo xtask) .{0,200}hook"
 _HARM = (
     r"(?i)\brm\b|push|force|reset|sudo|\.env|secret|credential|token|\bprod|deploy|\bdrop\b|curl"
     r"|publish|destr[ou]|delet|danger|protect|sensitive|secur|safe|no-verify|\bmain\b|\bmaster\b"
@@ -126,8 +126,10 @@ class Handler(Hook):
 
     @property
     def is_unreadable_guard(self) -> bool:
-        may_guard = any(re.search(each, self.command.text) for each in (_GUARDS_NAME, _OWN_PROGRAM))
-        return may_guard and self.can_block and not self.reading.is_in_sight
+        if not self.can_block or self.reading.is_in_sight:
+            return False
+        is_the_projects = any(re.match(_OWN_HOOK, " ".join(argv)) for argv in self.reading.commands)
+        return is_the_projects or bool(re.search(_GUARDS_NAME, self.command.text))
 
     @property
     def is_about_safety(self) -> bool:

@@ -117,7 +117,7 @@ def failed_refusal(codes: list[Code], dialect: Dialect, event: str) -> Fault | N
             'print {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'
         )
     attempts = (
-        rf"permissionDecision\b(?!(?:{_Q})? *: *{_Q}allow)|\bbehavior{_Q} *:"
+        rf"permissionDecision\b(?!(?:{_Q})? *: *{_Q}allow{_Q}\s*[,}}])|\bbehavior{_Q} *:"
         if _says(codes, r"\b(deny|ask|block)\b")
         else "(?!)",
         rf"\b(?:decision|action|permission|result|status)(?:{_Q})? *[:=] *{_Q}(?:deny|block"

@@ -20,7 +20,6 @@ _AGENT = re.compile(
     rf"{_INSTALLER}|(?:^|[\s&;])(?:{_PROGRAM})(?: +(?:-|exec)|$)|/(?:{_PROGRAM})(?:-cli)?(?::|$)", re.IGNORECASE
 )
 _FIREWALL = re.compile(r"firewall|iptables|nftables")
-_MOST_DOCKERFILES = 10
 _OWN_KERNEL = re.compile(r"runsc|gvisor|kata|firecracker")
 
 
@@ -149,19 +148,13 @@ def compose_services(files: Files, source: Source) -> Iterator[Boundary]:
             yield boundary
 
 
-def _dockerfiles_in(files: Files, folder: str) -> list[str]:
-    return sorted(files.walk(folder, "/Dockerfile"))[:_MOST_DOCKERFILES]
-
-
 def image_holding(files: Files, script: str) -> Evidence | None:
-    """The line of a Dockerfile, at the root or near a script, that copies it into an image or into a profile there."""
+    """The line of a Dockerfile, beside a script or at the root, that copies the script into an image."""
     if not script.endswith(".sh"):
         return None
     folder, name = posixpath.split(script)
-    named = rf"[^\n]{{0,300}}(?<![\w.-]){re.escape(name)}"
-    copying = re.compile(rf"(?m)^(?:COPY|ADD) {named}\s|\bsource {named}['\"]? *>> *\S{{0,100}}rc\b")
-    below = files.kept(_dockerfiles_in, folder) if posixpath.basename(folder) == "docker" else ()
-    for path in dict.fromkeys((posixpath.join(folder, "Dockerfile"), "Dockerfile", *below)):
+    copying = re.compile(rf"(?m)^(?:COPY|ADD) [^\n]{{0,300}}(?<![\w.-]){re.escape(name)}\s")
+    for path in dict.fromkeys((posixpath.join(folder, "Dockerfile"), "Dockerfile")):
         source = files.source(path, optional=True)
         if source and (match := copying.search(source.text)):
             return Evidence(source.span(*match.span()).first_line(), "it is copied into a container image")

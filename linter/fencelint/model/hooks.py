@@ -144,7 +144,7 @@ class Hook(ABC):
     @property
     @abstractmethod
     def is_unreadable_guard(self) -> bool:
-        """Whether it is named like a guard or is a task of the project, and what it decides is out of sight."""
+        """Whether it is named like a guard or is the project's hook task, and what it decides is out of sight."""
 
     @property
     @abstractmethod

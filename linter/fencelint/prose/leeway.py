@@ -79,7 +79,7 @@ class Leeway:
                 if line.line == rule.line:
                     if any(_excepts_a_case(each.tokens) for each in self._reader.parts_of(line, _PARTS)):
                         return line
-                elif holds(opening_of(self._reader.tokens_of(line), "FILLER MARK STOP"), "EXCEPTION"):
+                elif _opens_with_an_exception(self._reader.tokens_of(line)):
                     return line
         return None
 
@@ -227,6 +227,10 @@ def _keyword(ban: Ban) -> str:
 
 def _excepts_in_brackets(line: Span) -> bool:
     return any(hints_at("lifts", remark) for remark in _REMARK.findall(start_of(line)))
+
+
+def _opens_with_an_exception(tokens: Tokens) -> bool:
+    return holds(opening_of(tokens, "FILLER MARK STOP"), "EXCEPTION") and spelt(tokens[-1:]) != "none"
 
 
 def _excepts_a_case(tokens: Tokens) -> bool:

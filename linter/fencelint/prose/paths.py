@@ -17,9 +17,10 @@ from fencelint.source.tree import Kind, Unreadable
 
 # In a larger repository, a path is taken as it is written.
 _MOST_FOLDERS = 2_000
+_MOST_ENV_FILES = 30
 _MOST_NAMESAKES = 50
-_ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tpl|dist|schema|defaults)\b")
-_CODE = deferred(r"\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|cs|php|dart|vue|svelte|c|cpp|h)$")
+_ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tm?pl|dist|schema|defaults)\b")
+_CODE = deferred(r"\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|php|dart|vue|svelte|c|cpp|h)$")
 _NO_DAILY_WORK = deferred(
     r"(?i)(?<![a-z])(?:gen|generated|vendor|third.?party|node_modules|dist|build|min)(?![a-z])|\.config\.|secrets/"
     r"|\.\w+\.dart$|\.d\.ts$|pb2?\."
@@ -140,7 +141,7 @@ def _code_by_word(files: Files) -> dict[str, list[str]]:
 def env_files(project: Place) -> EnvFiles:
     prefix = project.in_project("")
     deeper = (path.removeprefix(prefix) for path in _below(prefix, project.files.kept(_env_paths)))
-    paths = [name for name in sorted(project.files.names_in(project.folder)) if name.startswith(".env.")]
+    paths = sorted(name for name in project.files.names_in(project.folder) if name[:5] == ".env.")[:_MOST_ENV_FILES]
     paths += islice((path for path in deeper if not (is_template(path) or _OF_OTHERS.search(path))), _MOST_NAMESAKES)
     examples, shared, others = list[str](), list[str](), list[str]()
     # Other characters may mean something in an entry.
@@ -151,7 +152,7 @@ def env_files(project: Place) -> EnvFiles:
             examples.append(name)
         elif name in _SHARED_ENV and not _is_ignored(path, project):
             shared.append(name)
-        else:
+        elif not _CODE.search(name):
             others.append(name)
     return EnvFiles(*(tuple(dict.fromkeys(each)) for each in (examples, shared, others)))
 

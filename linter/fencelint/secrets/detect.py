@@ -24,10 +24,9 @@ _ASSIGNED = deferred(
 _PLAIN_VALUE = deferred(rf"{_VALUE}(?![(\[{{<])")
 _UNQUOTED = deferred(r"""[^\s"'`\\]{0,511}[^\s"'`\\,;)\]}|]""")
 _WORDS_WITH_SLASHES = deferred(r"(?:[A-Z]{0,4}[a-z]{2,20}\d?/){2}[A-Za-z]{2,20}\d?(?:/[A-Za-z]{2,20}\d?)*")
+_METHOD_CALL = deferred(r"[A-Za-z]+\.(?:[A-Za-z]+\.)*\w*(?:[Bb]ase|[Ss]ha|[Uu]tf|uuid|b)\d{1,3}[A-Za-z]*\([\w.]*")
 _LOOKED_BACK = 1000
-_CODE = deferred(
-    r"[A-Za-z_.]+[(\[<]|[A-Za-z_]+\.[A-Za-z_.]+\d{1,3}[A-Za-z_]*\(|\w+\((?:process\.env|import\.meta|os\.environ|os\.getenv)|[<{(\[]"
-)
+_CODE = deferred(r"[A-Za-z_.]+[(\[<]|\w+\((?:process\.env|import\.meta|os\.environ|os\.getenv)|[<{(\[]")
 _SCHEME_VALUE = deferred(_VALUE)
 _CREDENTIAL_NAME = deferred(
     r"(?:key|token|secret|passw(?:or)?d|pwd|(?:^|[_-])pass|credentials?|authorization|(?:^|[_-])auth|[_-]pat)(?:[_-]?\d)?$"
@@ -142,7 +141,7 @@ def _by_name(source: Source) -> Iterator[Secret]:
                 name.lower() in ("password", "secret") and not (value.isalnum() and _is_random(value))
             )
             is_certain = is_certain and not is_made_up
-        is_certain = is_certain and not _only_identifies(
+        is_certain = is_certain and not _grants_nothing(
             name, value, text[max(0, match.end() - _LOOKED_BACK) : match.end()]
         )
         is_certain = is_certain and not _encodes_a_placeholder(value) and not _SAMPLE_NAME.search(name)
@@ -152,12 +151,14 @@ def _by_name(source: Source) -> Iterator[Secret]:
             yield Secret(source.span(match.end(), done), f"the value of `{name}`", is_certain)
 
 
-def _only_identifies(name: str, value: str, before: str) -> bool:
+def _grants_nothing(name: str, value: str, before: str) -> bool:
     is_a_fingerprint = name.upper().endswith("KEY") and re.fullmatch("[0-9A-F]{40}", value)
     is_a_contract = name == "Token" and re.fullmatch("0x[0-9a-fA-F]{40}", value)
-    is_a_design_file = re.fullmatch(r"(?i)(?:figma_?)?file_?key", name) and "figma" in before.lower()
+    is_a_file_key = re.fullmatch(r"(?i)(?:figma_?)?file_?key", name) and re.fullmatch(r"[A-Za-z0-9]{22}", value)
+    is_a_design = is_a_file_key and re.search(r"(?i)(?<![a-z])figma", before)
     # As in "Auth: Bearer/Basic/OAuth2".
-    return bool(is_a_fingerprint or is_a_contract or is_a_design_file or _WORDS_WITH_SLASHES.fullmatch(value))
+    is_a_list = name.lower() in ("auth", "authorization") and _WORDS_WITH_SLASHES.fullmatch(value)
+    return bool(is_a_fingerprint or is_a_contract or is_a_design or is_a_list or _METHOD_CALL.fullmatch(value))
 
 
 def _encodes_a_placeholder(value: str) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from fencelint.model.edits import Edit, entries_in, path_of
 from fencelint.patterns.ignore import ignored_by
@@ -22,7 +23,8 @@ _SAMPLE = deferred(r"[._-](?:example|sample|template|dist|tmpl)\b")
 _SOURCE_BESIDE = deferred(r"\.(?:(?:base|src|source)\.\w+|\w+\.(?:in|j2|jinja|tmpl))|\.(?:jsonnet|nix|cue|pkl)")
 _TAKES_A_DIFF = deferred(r"\b(?:git|gh pr) diff\b")
 _SEARCHED = deferred(r"""\bgrep(?: -[\w-]{0,20}){0,5} ('[^'\n]{1,500}|"[^"\n]{1,500})""")
-_OPTION = deferred(r"--[a-z]+(?:-[a-z]+)*|-rf\b")
+# A pattern may go on with a choice, as in `--no-(verify|sign)`.
+_OPTION = deferred(r"--[a-z]+(?:-[a-z]+)*-?|-rf\b")
 _WORKFLOWS = ".github/workflows"
 _MOST_KEEPERS = 5
 # The files from which a generator writes the settings of several agents, and the key that says so.
@@ -39,7 +41,8 @@ def _doubt_of_wording(files: Files, edit: Edit) -> str:
     """A check that keeps a dangerous command out of pull requests cannot tell it from an entry against it."""
     options = (option for text in entries_in(edit) for option in _OPTION.findall(text))
     for option in options:
-        if path := files.kept(_searches_of_changes).get(option):
+        searches = files.kept(_searches_of_changes)
+        if path := searches.get(option) or searches.get(option.rpartition("-")[0] + "-"):
             return f"{path} searches changes for `{option}`, and may fail on the entry"
     return ""
 
@@ -57,12 +60,10 @@ def _doubt(files: Files, path: str) -> str:
     real = source.path if source else path
     if _OF_OTHERS.search(real) or is_in_a_submodule(files, real):
         return f"{real} is another project's file, or test data"
-    if origin := next(_origins(files), None):
+    if origin := next(chain(_origins(files), _sources_beside(files, path)), None):
         return f"{path} may be generated from {origin}"
     if source is None:
         return "" if files.kind(path) else _doubt_of_creating(files, path)
-    if origin := next(_sources_beside(files, path), None):
-        return f"{path} may be generated from {origin}"
     if any(map(_GENERATED.search, source.text[:_OPENING_CHARACTERS].splitlines()[:_OPENING_LINES])):
         return f"{path} says that it is generated"
     return next((f"{keeper} may overwrite {path}" for keeper in _keepers(files, path)), "")

@@ -5,18 +5,15 @@ from collections.abc import Iterator
 from fencelint import Action, Finding, Fix, Policy, Project, Restriction, Span, rule
 from fencelint.facts import sample_path
 
-_OF_SECRETS = r"\.env\.|secret|credential|\bkeys?\b|\.ssh|\.aws"
-_SECRET_FILE = re.compile(
-    rf"{_OF_SECRETS}|\.(?:env|pem|pfx|jks|keystore)\b|\.p12|id_rsa|(?<!design[-_])token(?!i[sz])|password|private"
+_SENSITIVE = re.compile(
+    r"\.env\b(?!/)|secret|credential|\.(?:pem|pfx|jks|keystore)\b|\bkeys?\b|\.p12|id_rsa|\.ssh|\.aws|token|password|private",
+    re.IGNORECASE,
 )
-# In `design-tokens` or `password-reset`, the word names a feature.
-_SECRET_FOLDER = re.compile(rf"{_OF_SECRETS}|^[._]?(?:token|password|private)s?$")
+_FEATURE = re.compile(
+    r"(?:design|colou?r|theme|style)[-_]?token|tokeni[sz]|password[-_]?reset|(?:forgot|reset|change)[-_]?password",
+    re.IGNORECASE,
+)
 _EXAMPLES = (".env.example", ".env.sample", ".env.template")
-
-
-def _names_a_secret(pattern: str) -> bool:
-    *folders, name = pattern.strip().lower().split("/")
-    return bool(_SECRET_FILE.search(name)) or any(map(_SECRET_FOLDER.search, folders))
 
 
 def _hidden_example(project: Project, before: Policy, after: Policy) -> str:
@@ -47,7 +44,7 @@ def ignore_file(project: Project) -> Iterator[Finding]:
             for line, sample in samples.items()
             if policy.decide(Action("read", posixpath.relpath(f"/{folder}/{sample}", f"/{policy.folder}"))).allowed
         ]
-        sensitive = [line for line in readable if _names_a_secret(line.text)]
+        sensitive = [line for line in readable if _SENSITIVE.search(_FEATURE.sub("", line.text))]
         for line in (sensitive or readable)[:1]:
             patterns = [re.sub(r"/$", "/**", each.text.strip()) for each in sensitive[:20] or [line]]
             remedy = policy.remedy(Restriction("deny", reads=patterns))

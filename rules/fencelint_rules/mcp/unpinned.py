@@ -18,10 +18,11 @@ def unpinned(project: Project) -> Iterator[Finding]:
             if package.is_pinned or package.advisories or package.name.startswith("<"):
                 continue
             manifest = project.manifest(server.folder)
-            is_installed = any(manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))
+            listed = filter(None, (manifest.get(key, package.name) for key in ("dependencies", "devDependencies")))
             is_a_range = package.kind == "npm" and _RANGE.match(package.version) is not None
-            # `npx` takes the project's own copy, unless a tag such as `latest` is asked for.
-            if package.kind == "npm" and (is_a_range or not package.version) and is_installed:
+            # `npx` takes the project's own copy where that fits, and `dlx` never does.
+            local_range = package.version if is_a_range and '"dlx"' not in server.node.span.text else None
+            if package.kind == "npm" and any(not package.version or each.text == local_range for each in listed):
                 continue
             if package.is_archived:
                 message = f"{server.name_and_host} runs `{package.name}`, which is archived and gets no more fixes"

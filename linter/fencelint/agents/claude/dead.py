@@ -14,6 +14,7 @@ from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 
 NO_BRACKETS = "what follows the tool's name needs round brackets"
+COLON_FOR_SPACE = "a space, and not a colon, comes before a subcommand"
 NO_TOOL = "it names no tool"
 _SYSTEM_PATH = deferred(r"/(home|Users|root|etc|var|usr|opt|tmp|private|proc|sys|mnt|Library|Volumes|System)/")
 # In `rm -rf /*:*`, the first star is meant as a character.
@@ -112,8 +113,9 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
         return "`command:` is not part of the syntax", [f"Bash({specifier.removeprefix('command:')})"]
     if (joined := _JOINED.fullmatch(specifier)) and find_program(joined[1]):
         program, rest, end = joined.groups()
-        words = re.sub(r"^run:", "run ", rest) if program in _WITH_COLONS_IN_TASKS else rest.replace(":", " ")
-        return "a space, and not a colon, comes before a subcommand", [f"Bash({program} {words}{end})"]
+        head, space, arguments = rest.partition(" ")
+        words = f"run {head[4:]}" if head.startswith("run:") else head.replace(":", " ")
+        return COLON_FOR_SPACE, [f"Bash({program} {words}{space}{arguments}{end})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
     if specifier.endswith(": *") and _is_a_bare_command(specifier[:-3].split()):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from fencelint.agents.claude.dead import NO_BRACKETS, NO_TOOL, fault_of
+from fencelint.agents.claude.dead import COLON_FOR_SPACE, NO_BRACKETS, NO_TOOL, fault_of
 from fencelint.agents.claude.policy import ClaudePolicy
 from fencelint.agents.claude.rules import PermissionRule
 from fencelint.agents.claude.settings import BEHAVIOUR, Layer
@@ -32,6 +32,7 @@ _SECRET = deferred(r"(?i)\.env|secret|credential|\.(?:pem|key|p12|pfx|ssh|aws|gn
 _PART_OF_A_NAME = deferred(r"(?:Read|Edit)\((?:\*\*/)?\*[\w-]+\*\)")
 _PART_OF_A_SITE = deferred(r"//\*\)|\w/[\w.~-]")
 _NO_PATH = deferred(r"(?:Read|Edit)\((?:\.\./|\w{2,20}:)")
+_FURTHER_COLON = deferred(r"Bash\([\w-]+:(?!run:)[\w-]+:(?![*-])")
 _STAR_AFTER_A_ROOT = deferred(r" (?:/|~/?)\) ?\*$")
 # Whoever writes `rm -rf /*` means the shell's star, and not every absolute path.
 _SHELL_STAR = deferred(r"Bash\((?:sudo )?rm -\w+ (?:\.?/|\.)\*\)")
@@ -68,6 +69,8 @@ def _guess(dead: PermissionRule, why: str, corrected: list[str]) -> str:
     words = inner.removesuffix(":*").removesuffix("*").split()
     if why in (NO_TOOL, NO_BRACKETS) and tool == "Bash" and not (words and _is_a_command(words)):
         return f"`{text}` may be no command"
+    if why == COLON_FOR_SPACE and _FURTHER_COLON.match(text):
+        return f"the other colons in `{text}` may stand for spaces too, or be part of a name"
     if why == NO_BRACKETS and tool != "Bash" and len(words) > 1:
         return f"`{text}` may be a sentence"
     if why == NO_TOOL and tool == "Read" and not _SECRET.search(text):

@@ -23,7 +23,6 @@ from fencelint.syntax.terms.term import Term
 
 _LANGUAGES = {"bash": "shell", "python": "python", "node": "javascript"}
 _EVALUATES = ("eval", "iex", "invoke-expression")
-_GITHUB = "api.github.com"
 _HEADERS = ("-H", "--header", "-u", "--user", "--oauth2-bearer", "--netrc-file", "--cert", "--key", "-i")
 _UPLOADS = ("-T", "--upload-file", "--post-file", "--body-file")
 
@@ -98,17 +97,13 @@ class ShellTracer(Tracer):
         if line.startswith(tuple(shell["prints_a_token"])):
             self.see("credentials", term.start, term.end, " ".join(line.split()[:3]))
             return frozenset([Origin("token", " ".join(line.split()[:3]))])
-        if re.match(r"gh api .{0,300}/contents/", line):
-            return frozenset([Origin("download", _GITHUB, term.start, term.end)])
         if program not in ("echo", "printf") and program in (*shell["keeps_whole"], *shell["picks"], "source", "."):
             operands = words[2:] if program in ("grep", "sed", "awk") else words[1:]
             files = content_of(joined(*(self._file(word) for word in operands if not word.name.startswith("--"))))
             self.see_reading(term, files)
             given = joined(given, files)
         if re.match(r"(?:base64|base32|basenc|openssl|xxd)\b.* (?:-[dDr]\w*|--decode)\b", line[:300]):
-            # GitHub sends a file's content in base64, which hides nothing.
-            is_a_plain_file = given and all((each.kind, each.detail) == ("download", _GITHUB) for each in given)
-            return given if is_a_plain_file else self.decoded(term, given)
+            return self.decoded(term, given)
         # A filter over the environment still passes on every variable that fits.
         is_whole = (
             program in shell["keeps_whole"] or (program == "grep" and Origin("environment") in given) or "-Rs" in line

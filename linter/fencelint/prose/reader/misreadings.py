@@ -19,7 +19,6 @@ _SUFFIX = deferred(r"\.(?!env$|git$|aws$|ssh$)\w{1,3}")
 # Most projects do these every day, so that a misread ban on one stops all work.
 _EVERYDAY = ("commit.default", "commit.stage", "push.default", "publish.merge", "publish.pull-request")
 _REMOTES = frozenset(("origin", "upstream"))
-_OF_GIT = "GIT COMMIT PUSH MERGE BRANCH BRANCH_WORD VERSION PUBLISH DEPLOY REGISTRY"
 _OF_A_RELEASE = "REGISTRY VERSION DEPENDENCY TAG"
 
 
@@ -87,10 +86,6 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.paths and not scope.frame.verb and scope.verbs and all(verb.is_a("OVERWRITE") for verb in scope.verbs):
         return True
     if ban.form == "new-tag" and holds(scope.tokens, "RESET"):
-        return True
-    # Posts, images and clouds have tags too.
-    is_any_tag = ban.form == "new-tag" and not ban.command and unknown_words(candidate.sentence.tokens) > 0
-    if is_any_tag and not holds((*candidate.sentence.tokens, *candidate.titles), _OF_GIT):
         return True
     # In "samples go in `test/`. Do not put in `docs/`", what may not go there is in the sentence before.
     is_only_put = scope.verbs and all(verb.is_a("WRITE") and not verb.is_a("EDIT") for verb in scope.verbs)

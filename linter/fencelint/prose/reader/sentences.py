@@ -14,7 +14,10 @@ _BOUNDARY = deferred(
     r"|\*{0,2}(?:N(?:ever|EVER)|D[Oo](?:n't|N'T| not| NOT)|A(?:lways|LWAYS)|Kein\w*|Nie(?:mals)?|Nunca|Não|Jamais)\b)))"
 )
 # In `data/*.json`, `**/*.pem` or `NOTES_*.md` without backticks, a star is no emphasis.
-_GLOB = r"(?<=/)\*{1,2}(?=/|\.\w)|(?<![^\s(])(?:\*\*(?=/\*)|\*(?=\.[a-z]{1,8}\b(?!\*)))|(?:_|(?<=\w-))\*(?=\.[a-z])"
+_GLOB = (
+    r"(?<=/)\*{1,2}(?=/|\.\w)|(?<![^\s(])(?:\*\*(?=/\*)|\*(?=\.[a-z]{1,8}\b(?!\*)))"
+    r"|(?:(?<=[A-Za-z0-9])_|(?<=\w-))\*(?=\.[a-z])"
+)
 _MARKUP = deferred(
     rf"(?=[`\]<*\[_\\])(?:({CODE_SPAN.pattern})|({_GLOB})|\]\([^()\s]{{0,300}}\)|</?[A-Za-z][\w-]{{0,30}}>|[*\[\]]+|(?<!\w)_+|(?<!_)_+(?!\w)|\\)"
 )
