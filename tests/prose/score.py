@@ -41,7 +41,7 @@ def main():
     totals = defaultdict(Counter)
     for repository in rows("repositories.tsv"):
         folder = options.checkouts / folder_name(repository)
-        if folder.is_dir():
+        if folder.is_dir() and repository["part"] != "judged":
             counts = tally(folder, labels[folder.name], options.only_sure)
             for group in ("all", "English" if repository["language"] == "en" else "other languages"):
                 totals[repository["part"], group].update(counts)
