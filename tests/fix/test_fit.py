@@ -882,3 +882,9 @@ def test_a_harmless_command_whose_entry_is_unsafe_holds_the_fix_back():
 def test_code_that_is_named_like_an_env_file_is_not_listed_with_them():
     denied = [entry for _, entry in entries(rule("Never read `.env` files.", **dict.fromkeys(ENV_NAMES, "")))]
     assert [f"Read({name})" in denied for name in ENV_NAMES] == [False, False, False, True]
+
+
+def test_a_fix_lists_only_so_many_env_files():
+    names = [".env.test", *(f".env.n{number}" for number in range(40))]
+    denied = [entry for _, entry in entries(rule("Never read `.env` files.", **dict.fromkeys(names, "")))]
+    assert sum(entry.startswith("Read(.env.n") for entry in denied) == 30

@@ -234,3 +234,7 @@ def test_a_further_colon_is_not_guessed_at(entry):
     [finding] = (each for each in run(workspace(settings(deny=[entry]))).findings if each.rule == "config/dead-rule")
     reason = f"the other colons in `{entry}` may stand for spaces too, or be part of a name"
     assert (finding.fix, finding.withheld) == (None, reason)
+
+
+def test_a_dead_entry_for_the_usual_sample_stays_dead_beside_another_sample():
+    assert written(settings(deny=["Write(.env.example)"]) | {".env.sample": ""}) == {}

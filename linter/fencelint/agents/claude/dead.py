@@ -114,7 +114,8 @@ def _command_fault(specifier: str) -> tuple[str, list[str]] | None:
     if (joined := _JOINED.fullmatch(specifier)) and find_program(joined[1]):
         program, rest, end = joined.groups()
         head, space, arguments = rest.partition(" ")
-        words = f"run {head[4:]}" if head.startswith("run:") else head.replace(":", " ")
+        has_a_task = head.startswith("run:") or program in ("rake", "rails")
+        words = re.sub("^run:", "run ", head) if has_a_task else head.replace(":", " ")
         return COLON_FOR_SPACE, [f"Bash({program} {words}{space}{arguments}{end})"]
     if specifier.endswith(" :*"):
         return "`:*` works only with no space before it", _with_further_words(specifier[:-2].strip())
