@@ -238,3 +238,9 @@ def test_a_further_colon_is_not_guessed_at(entry):
 
 def test_a_dead_entry_for_the_usual_sample_stays_dead_beside_another_sample():
     assert written(settings(deny=["Write(.env.example)"]) | {".env.sample": ""}) == {}
+
+
+@pytest.mark.parametrize(("entry", "meant"), [("rails:db:drop", "rails db:drop"), ("go:mod:tidy", "go mod tidy")])
+def test_the_advice_keeps_the_colon_in_a_tasks_name(entry, meant):
+    found = run(workspace(settings(deny=[f"Bash({entry})"]))).findings
+    assert [each.remedy for each in found if each.rule == "config/dead-rule"] == [f'write "Bash({meant})"']

@@ -124,7 +124,7 @@ class Handler(Hook):
         in_background = self.handler.get("async").value is True
         return self.is_gate and not in_background and not self.fault and (self.refuses or not self.reading.is_in_sight)
 
-    @property
+    @cached_property
     def is_unreadable_guard(self) -> bool:
         if not self.can_block or self.reading.is_in_sight:
             return False

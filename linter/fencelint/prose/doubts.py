@@ -96,9 +96,8 @@ class Doubts:
             return f"{span.path}:{span.line} speaks of working unattended, and an entry would still prompt"
         if ban.topic in (*_ROUTINE, "install") and (grant := self._own_grant(probes, policy)):
             return f"it would override `{grant}`, which allows just this"
-        if span := self._leeway.exception_to_asking(ban):
-            return f"{span.path}:{span.line} may allow some of it unasked"
-        if ban.topic in _ROUTINE and (span := self._leeway.grant_beside(ban)):
+        leeway = self._leeway
+        if span := leeway.exception_to_asking(ban) or (leeway.grant_beside(ban) if ban.topic in _ROUTINE else None):
             return f"{span.path}:{span.line} may allow some of it unasked"
         commands = probes.restriction.prefixes if is_everyday(ban) else ()
         if span := next(filter(None, (step_running(each, self._project) for each in commands)), None):

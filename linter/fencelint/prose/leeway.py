@@ -73,15 +73,14 @@ class Leeway:
         return next(filter(None, merges), None)
 
     def exception_to_asking(self, ban: Ban) -> Span | None:
-        """One that the rule's own line makes, or a line near it opens with. "Except if I say so" is none."""
-        for rule in self._rules_on(ban):
-            for line in _lines_near(rule):
-                if line.line == rule.line:
-                    if any(_excepts_a_case(each.tokens) for each in self._reader.parts_of(line, _PARTS)):
-                        return line
-                elif _opens_with_an_exception(self._reader.tokens_of(line)):
-                    return line
-        return None
+        lines = (line for rule in self._rules_on(ban) for line in _lines_near(rule) if self._excepts(line, rule))
+        return next(lines, None)
+
+    def _excepts(self, line: Span, rule: Span) -> bool:
+        """The rule's own line may do so anywhere, and another must open with it. "Except if I say so" does not."""
+        if line.line == rule.line:
+            return any(_excepts_a_case(each.tokens) for each in self._reader.parts_of(line, _PARTS))
+        return _opens_with_an_exception(self._reader.tokens_of(line))
 
     def grant_beside(self, ban: Ban) -> Span | None:
         """For a rule that asks first: a line that lets the agent do some of it by itself."""

@@ -141,7 +141,7 @@ def _code_by_word(files: Files) -> dict[str, list[str]]:
 def env_files(project: Place) -> EnvFiles:
     prefix = project.in_project("")
     deeper = (path.removeprefix(prefix) for path in _below(prefix, project.files.kept(_env_paths)))
-    paths = sorted(name for name in project.files.names_in(project.folder) if name[:5] == ".env.")
+    paths = sorted(name for name in project.files.names_in(project.folder) if name.startswith(".env."))
     paths += islice((path for path in deeper if not (is_template(path) or _OF_OTHERS.search(path))), _MOST_NAMESAKES)
     examples, shared, others = list[str](), list[str](), list[str]()
     # Other characters may mean something in an entry.

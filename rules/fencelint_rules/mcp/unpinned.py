@@ -18,11 +18,12 @@ def unpinned(project: Project) -> Iterator[Finding]:
             if package.is_pinned or package.advisories or package.name.startswith("<"):
                 continue
             manifest = project.manifest(server.folder)
-            listed = filter(None, (manifest.get(key, package.name) for key in ("dependencies", "devDependencies")))
+            entries = (manifest.get(key, package.name) for key in ("dependencies", "devDependencies"))
+            installed = [each.text for each in entries if each]
             is_a_range = package.kind == "npm" and _RANGE.match(package.version) is not None
             # `npx` takes the project's own copy where that fits, and `dlx` never does.
-            local_range = package.version if is_a_range and '"dlx"' not in server.node.span.text else None
-            if package.kind == "npm" and any(not package.version or each.text == local_range for each in listed):
+            fits = is_a_range and package.version in installed and '"dlx"' not in server.node.span.text
+            if package.kind == "npm" and installed and (fits or not package.version):
                 continue
             if package.is_archived:
                 message = f"{server.name_and_host} runs `{package.name}`, which is archived and gets no more fixes"
