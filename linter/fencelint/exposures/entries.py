@@ -7,6 +7,7 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from fencelint.commands.witnesses import Witness, severity, witnesses
+from fencelint.exposures.moot import is_moot
 from fencelint.exposures.sessions import sessions_of
 from fencelint.model.actions import Action, Verdict
 from fencelint.model.entries import Grant
@@ -21,7 +22,6 @@ from fencelint.patterns.sets import Glob
 from fencelint.source import limits
 from fencelint.source.text import Span
 from fencelint.syntax.shell import past_limits
-from fencelint.workspace.manifests import is_private
 from fencelint.workspace.project import Project, analysis
 
 # So many skills with one entry were installed together, and are one decision.
@@ -146,11 +146,9 @@ def _worst_of_each(session: Session) -> Iterator[Exposure]:
 
 
 def _harmless_last(confirmed: Iterator[Exposure]) -> Iterator[Exposure]:
-    """A package that its manifest keeps private is published only after an edit."""
     last = []
     for each in confirmed:
-        policy, program = each.session.policy, each.witness.command.partition(" ")[0]
-        if each.kind == "publish" and "publish" in each.witness.command and is_private(policy, program):
+        if is_moot(each.witness, each.grant, each.session.policy):
             last.append(each._replace(is_redundant=True))
         else:
             yield each

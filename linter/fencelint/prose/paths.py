@@ -3,7 +3,6 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import filterfalse, islice, takewhile
 
@@ -13,10 +12,9 @@ from fencelint.prose.mentions import USUAL_NAMES, names_secret
 from fencelint.source.deferred import deferred
 from fencelint.source.files import Files
 from fencelint.source.records import Record
-from fencelint.source.tree import Kind, Unreadable
+from fencelint.source.tree import Kind
+from fencelint.workspace.layout import paths_by_name
 
-# In a larger repository, a path is taken as it is written.
-_MOST_FOLDERS = 2_000
 _MOST_ENV_FILES = 30
 _MOST_NAMESAKES = 50
 _ENV_EXAMPLE = deferred(r"[._-](?:example|sample|template|tm?pl|dist|schema|defaults)\b")
@@ -131,7 +129,7 @@ def code_under(pattern: str, project: Place) -> Iterator[str]:
 
 def _code_by_word(files: Files) -> dict[str, list[str]]:
     index: dict[str, list[str]] = {}
-    code = (path for name, paths in files.kept(_paths_by_name).items() if _CODE.search(name) for path in paths)
+    code = (path for name, paths in files.kept(paths_by_name).items() if _CODE.search(name) for path in paths)
     for path in sorted(filterfalse(_NO_DAILY_WORK.search, code)):
         for word in set(_WORD.findall(path.lower())):
             index.setdefault(word, []).append(path)
@@ -158,7 +156,7 @@ def env_files(project: Place) -> EnvFiles:
 
 
 def _env_paths(files: Files) -> list[str]:
-    return sorted(path for name, paths in files.kept(_paths_by_name).items() if name[:5] == ".env." for path in paths)
+    return sorted(path for name, paths in files.kept(paths_by_name).items() if name[:5] == ".env." for path in paths)
 
 
 def _below(prefix: str, ordered: list[str]) -> Iterator[str]:
@@ -207,26 +205,6 @@ def _as_pattern(path: str, project: Place) -> str:
 def _namesakes(path: str, project: Place) -> list[str]:
     """The deeper paths of the project that end as this one does, less those of samples."""
     prefix = project.in_project("")
-    named = project.files.kept(_paths_by_name).get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
+    named = project.files.kept(paths_by_name).get(path.rpartition("/")[2], ())[:_MOST_NAMESAKES]
     own = (each.removeprefix(prefix) for each in named if each.startswith(prefix))
     return sorted(each for each in own if each.endswith(f"/{path}") and not is_template(each))
-
-
-def _paths_by_name(files: Files) -> dict[str, list[str]]:
-    """Unlike `Files.walk`, this lists folders too, follows no link, and leaves no gap where it cannot read."""
-    found: dict[str, list[str]] = {}
-    pending = deque([""])
-    for _ in range(_MOST_FOLDERS):
-        if not pending:
-            return found
-        folder = pending.popleft()
-        try:
-            listing = files.tree.listing(folder)
-        except Unreadable:
-            continue
-        for name, kind in sorted(listing.items()):
-            if kind in (Kind.FILE, Kind.FOLDER):
-                found.setdefault(name, []).append(posixpath.join(folder, name))
-            if kind is Kind.FOLDER and name not in (".git", ".venv", "node_modules", "site-packages"):
-                pending.append(posixpath.join(folder, name))
-    return {}
