@@ -1,6 +1,6 @@
 """Findings about one allow entry, which read alike in every family."""
 
-from fencelint import Exposure, Finding, Fix, Label, Level, RemoveItem, Replace, Session
+from fencelint import Exposure, Finding, Fix, Label, Level, Policy, Project, RemoveItem, Replace, Session
 
 _REINSTALLS = {f"{name} install *" for name in ("npm", "pnpm", "yarn", "bun", "bundle", "composer")}
 
@@ -16,6 +16,15 @@ def lowered(level: Level, session: Session) -> Level:
     if session.origin == "manual skill" or is_limited or session.is_dormant:
         return "note"
     return level if session.origin == "settings" else "warning" if level == "error" else "note"
+
+
+def open_code(project: Project, policy: Policy) -> list[Exposure]:
+    """A policy's entries that are reported for running any code. What such code can do too is no second warning."""
+    return [
+        each
+        for each in project.exposures
+        if each.session.policy is policy and each.is_open_code and not each.verdict.guard
+    ]
 
 
 def entry_finding(exposure: Exposure, level: Level) -> Finding:

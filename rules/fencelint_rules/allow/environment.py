@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from fencelint import Finding, Project, rule
 from fencelint.facts import steering
-from fencelint_rules.entries import entry_finding, lowered
+from fencelint_rules.entries import entry_finding, lowered, open_code
 
 
 @rule(
@@ -14,9 +14,8 @@ from fencelint_rules.entries import entry_finding, lowered
 def environment(project: Project) -> Iterator[Finding]:
     for exposure in project.exposures:
         if exposure.kind == "environment":
-            yield entry_finding(
-                exposure, "note" if exposure.verdict.contained else lowered("warning", exposure.session)
-            )
+            gains_little = exposure.verdict.contained or open_code(project, exposure.session.policy)
+            yield entry_finding(exposure, "note" if gains_little else lowered("warning", exposure.session))
     for policy in project.policies:
         for name, node in policy.environment.items():
             if effect := steering(name, node.text):

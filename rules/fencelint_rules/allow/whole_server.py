@@ -2,14 +2,20 @@ import re
 from collections.abc import Iterator
 
 from fencelint import Action, Finding, Project, rule
-from fencelint.facts import is_a_workbench, only_looks_up
-from fencelint_rules.entries import lowered, removing
+from fencelint.facts import host_of, is_a_workbench, is_loopback, only_looks_up
+from fencelint_rules.entries import lowered, open_code, removing
 from fencelint_rules.switches import switch_findings
 
 
 def _names_only_a_plugin(name: str, project: Project) -> bool:
     """A plugin's server is named `plugin_PLUGIN_SERVER`."""
     return bool(re.fullmatch(r"plugin_[^_*]+", name)) and all(server.name != name for server in project.servers)
+
+
+def _local_servers(project: Project) -> set[tuple[str, str]]:
+    """By host and name, those that any code on this machine could start or call by itself."""
+    remote = {each.name for each in project.servers if not all(is_loopback(host_of(url.text)) for url in each.urls)}
+    return {(each.host, each.name) for each in project.servers if each.name not in remote}
 
 
 @rule(
@@ -19,6 +25,7 @@ def _names_only_a_plugin(name: str, project: Project) -> bool:
     heading="{count} entries approve every tool of an MCP server",
 )
 def whole_server(project: Project) -> Iterator[Finding]:
+    local = _local_servers(project)
     for session in project.sessions:
         for entry in (each for each in session.policy.entries if (each.decision, each.kind) == ("allow", "tool")):
             prefix, _, name = entry.pattern.removesuffix("__*").partition("__")
@@ -32,6 +39,7 @@ def whole_server(project: Project) -> Iterator[Finding]:
                 and not only_looks_up(name)
                 and entry.span in session.policy.decide(action).because
             ):
+                is_shadowed = (session.policy.title, name) in local and open_code(project, session.policy)
                 yield Finding(
                     f"`{entry.text}` approves every tool of `{name}`, also those that it adds later",
                     entry.span,
@@ -39,7 +47,7 @@ def whole_server(project: Project) -> Iterator[Finding]:
                     f'list the tools that are needed, as in "mcp__{name}__get_*"'
                     if "mcp__" in entry.text
                     else "list the tools that are needed",
-                    "note" if is_a_workbench(name) else lowered("warning", session),
+                    "note" if is_shadowed or is_a_workbench(name) else lowered("warning", session),
                     witness=action,
                     fix=removing(entry.removal),
                 )

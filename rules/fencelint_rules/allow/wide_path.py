@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from fencelint import Action, Finding, Level, Project, rule
 from fencelint.facts import exposure_of, private_file_in
-from fencelint_rules.entries import removing
+from fencelint_rules.entries import open_code, removing
 
 
 @rule(
@@ -13,6 +13,7 @@ from fencelint_rules.entries import removing
 )
 def wide_path(project: Project) -> Iterator[Finding]:
     for policy in project.policies:
+        runs_anything = any(each.grant.pattern == "*" for each in open_code(project, policy))
         for grant in policy.folder_grants:
             exposed, witness = exposure_of(grant.folder), Action(grant.kind, private_file_in(grant.folder))
             if not exposed or not (verdict := policy.decide(witness)).allowed or grant.span not in verdict.because:
@@ -34,7 +35,7 @@ def wide_path(project: Project) -> Iterator[Finding]:
                 grant.span,
                 label=f"allows `{witness}`",
                 remedy=remedy,
-                level=level,
+                level="note" if runs_anything and grant.is_blanket else level,
                 witness=witness,
                 fix=removing(grant.removal),
             )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from fencelint import Action, Finding, Label, Policy, Project, Span, rule
+from fencelint import Action, Exposure, Finding, Label, Policy, Project, Span, rule
 
 # An agent may check the paths of cp, mv, tee and redirections, but none checks those of these commands.
 _WRITERS = (
@@ -25,16 +25,21 @@ def _guards_only_style(policy: Policy) -> bool:
     return not policy.sandbox.is_on and conventions.issuperset(policy.guards)
 
 
-def _only_repeats(project: Project, policy: Policy, span: Span) -> bool:
-    """Whether the entry is reported for running any code, and no deny, ask or sandbox adds to what is lost."""
-    is_reported = any(each.grant.span == span and each.is_open_code for each in project.exposures)
-    return is_reported and not policy.sandbox.is_on and all(each.decision == "allow" for each in policy.entries)
+def _is_an_interpreter(exposure: Exposure) -> bool:
+    """An agent edits files with one in its ordinary work. Any other way to run code takes intent."""
+    return exposure.witness.program is not None and bool(exposure.witness.program.file)
 
 
-def _routes(project: Project, policy: Policy) -> Iterator[tuple[Span, Action]]:
-    for exposure in project.exposures:
-        if exposure.session.policy is policy and exposure.is_open_code:
-            yield exposure.grant.span, exposure.action
+def _only_repeats(reported: list[Exposure], policy: Policy) -> bool:
+    """Whether other findings already ask for the same change, and this one adds no likely loss."""
+    if not reported or policy.sandbox.is_on:
+        return False
+    return all(each.decision == "allow" for each in policy.entries) or not any(map(_is_an_interpreter, reported))
+
+
+def _routes(code: list[Exposure], policy: Policy) -> Iterator[tuple[Span, Action]]:
+    for exposure in code:
+        yield exposure.grant.span, exposure.action
     for writer in _WRITERS if policy.grants else ():
         action = Action("run", writer.format(_home_of_guards(policy)))
         verdict = policy.decide(action)
@@ -47,7 +52,8 @@ def guards(project: Project) -> Iterator[Finding]:
     for policy in project.policies:
         if policy.unconfined or not (policy.guards or policy.sandbox.is_on):
             continue
-        routes = dict(_routes(project, policy))
+        code = [each for each in project.exposures if each.session.policy is policy and each.is_open_code]
+        routes = dict(_routes(code, policy))
         if not routes:
             continue
         (span, witness), *others = routes.items()
@@ -60,7 +66,7 @@ def guards(project: Project) -> Iterator[Finding]:
             span,
             label=f"allows `{witness.subject}`, which no path rule binds",
             remedy=", or ".join(filter(None, ("narrow these entries", policy.sandbox.closing_advice))),
-            level="note" if _guards_only_style(policy) or _only_repeats(project, policy, span) else "warning",
+            level="note" if _guards_only_style(policy) or _only_repeats(code, policy) else "warning",
             related=tuple(related),
             witness=witness,
             identity=policy.agent,
