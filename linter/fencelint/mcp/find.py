@@ -61,6 +61,9 @@ def _in_server_lists(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[S
         containers = (root.get(key) if key else root for key in host.get("containers", ["mcpServers"]))
         container = next(filter(None, containers), MISSING)
         this_project = root.get("projects", files.absolute(base), "mcpServers")
+        if "unread" in host and (unread := root.get(host["unread"])):
+            message = f"{host['name']} never reads `{host['unread']}` in this file, so these servers do not start"
+            flaws.append(Flaw("ignored", unread.place, message, f"write `{host['containers'][0]}`", is_guard=False))
         reader = _reader(files, host, path, root)
         for each in (container, container.get("servers"), this_project):
             yield from _declared(reader, each, base, root)

@@ -1,6 +1,7 @@
 """Finding credentials in text, by their format or by the name that they stand under."""
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -75,7 +76,7 @@ def _by_format(source: Source) -> Iterator[Secret]:
         for match in re.finditer(rf"(?<![A-Za-z0-9]){re.escape(start)}({form['rest']})", source.text):
             is_sample = re.search(r"(?i)example|your|xxxxx|placeholder|redacted|123456789|abcdefgh", match[1])
             if not is_sample and len(set(match[1])) > 7:
-                yield Secret(source.span(*match.span()), form["issuer"], not _is_public_token(match[0]), True)
+                yield Secret(source.span(*match.span()), form["issuer"], not _opens_nothing(match[0]), True)
 
 
 @cache
@@ -85,14 +86,16 @@ def _formats(*, spaced: bool = False) -> list[tuple[str, dict[str, str]]]:
     return [(start, form) for start, form in starts if " " in start or not spaced]
 
 
-def _is_public_token(token: str) -> bool:
-    """Supabase's anonymous and demo keys are web tokens that are meant to be published, and so are samples."""
+def _opens_nothing(token: str) -> bool:
+    """Whether a web token has expired, or is meant to be published: a sample, or Supabase's anonymous or demo key."""
     if not token.startswith("eyJ"):
         return False
     import base64
 
     payload = token.split(".")[1]
     claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4].encode("ascii", "replace").replace(b"?", b"A"))
+    if (expiry := re.search(rb'"exp": ?(\d{10})[,}]', claims)) and int(expiry[1]) < time.time():
+        return True
     return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"'))
 
 

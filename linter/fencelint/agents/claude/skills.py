@@ -62,7 +62,9 @@ class Page(Record):
         is_named = self.is_subagent and (self.plugin or front_matter_field(self.source, "name"))
         for written, meant in _UNREAD_LIMITS.items() if is_named else ():
             if (field := front_matter_field(self.source, written)) and not front_matter_field(self.source, meant):
-                message = f"Claude Code never reads `{written}` in a subagent, so this one has every tool"
+                has_limits = any(front_matter_field(self.source, name) for name in ("tools", "disallowedTools"))
+                outcome = "it limits nothing" if has_limits else "this one has every tool"
+                message = f"Claude Code never reads `{written}` in a subagent, so {outcome}"
                 yield Flaw("ignored", field.key_span or field.span, message, f"write `{meant}`", is_guard=False)
 
     def inline_commands(self, folder: str) -> Iterator[Autorun]:
