@@ -4,10 +4,13 @@ import re
 
 from fencelint.prose.guides import guides_of
 from fencelint.source.deferred import deferred
+from fencelint.source.files import Files
 from fencelint.source.text import Source
+from fencelint.workspace.layout import paths_by_name
 from fencelint.workspace.project import Project, analysis
 
 _NAME = deferred(r"branch[ -]protection|\brulesets?\b|repository rules")
+_AS_CODE = deferred(r"branch[-_]protections?\.(?:tf|json|ya?ml)")
 _PARTS_OF_NAMES = ("protection", "ruleset", "repository rules")
 _OF_GIT = deferred(r"branch|push|github|repository|\bmain\b|\bmaster\b")
 _IN_FORCE = deferred(
@@ -27,7 +30,14 @@ _STILL_TO_DO = deferred(
 def speaks_of_branch_protection(project: Project) -> bool:
     if any(project.files.once(_says_so, file.source) for file in project.instructions):
         return True
-    return any(project.files.once(_says_so, guide) for guide in guides_of(project))
+    if any(project.files.once(_says_so, guide) for guide in guides_of(project)):
+        return True
+    return project.files.kept(_declares_it)
+
+
+def _declares_it(files: Files) -> bool:
+    """Whether the server's rules are kept as code."""
+    return any(map(_AS_CODE.fullmatch, files.kept(paths_by_name))) or bool(files.names_in(".github/rulesets"))
 
 
 def _says_so(source: Source) -> bool:

@@ -9,6 +9,7 @@ from fencelint.patterns.automata import TooComplex
 from fencelint.prose.outside import Control, OutsideControls
 from fencelint.prose.probes import Probes
 from fencelint.prose.reader.bans import Ban
+from fencelint.prose.reader.misreadings import is_everyday
 from fencelint.prose.remedies import Needs, Proposal, propose
 from fencelint.source.records import Record
 from fencelint.source.text import Span
@@ -23,6 +24,7 @@ MEANINGS = {
 }
 STATUSES = tuple(MEANINGS)
 """From the worst down."""
+_RECURRING = ("commit", "push", "publish", "production", "delete-files")
 
 
 class Reason(Record):
@@ -125,9 +127,10 @@ class Enforcement:
             self.probes = self.probes._replace(is_minor=True)
             gates.append(Reason("this hook may block it, but its code is out of sight", hook))
         self.evidence = [Reason(_in_the_way(self.witness, verdicts[self.witness])), *gates]
-        # The agent already asks. Only an entry for a named command, with no sandbox behind it, adds much to that.
+        # The agent already asks. An entry adds much only for a named command whose prompt people come to waive.
         is_prompted = not any(verdict.allowed for verdict in open_.values())
-        adds_much = self.ban.command[:1].isalpha() and not self.policy.sandbox.is_on_by_default
+        recurs = self.ban.command[:1].isalpha() and self.ban.topic in _RECURRING and not self.ban.branches
+        adds_much = recurs and not self.ban.caveat and not self.policy.sandbox.is_on_by_default
         self.gains_little = self.wanted == "ask" and is_prompted and not adds_much
         return "unenforced" if self.witness in self.probes.plain and ungated else "partial"
 
@@ -232,6 +235,15 @@ class Enforcement:
     def may_be_misread(self) -> bool:
         """Whether the rule is about a path, and its words leave a doubt about which edits are meant."""
         return self.ban.topic == "protected-path" and bool(self.ban.caveat)
+
+    @property
+    def may_be_no_ban(self) -> bool:
+        """Whether an entry that allows it more likely shows a misreading, or a matter of tidiness, than a hole."""
+        ban = self.ban
+        if ban.topic == "protected-path":
+            return self.probes.is_absent or all(path.endswith(".md") for path in ban.paths or ("",))
+        is_daily = ban.topic in ("commit", "push") and is_everyday(ban)
+        return is_daily and self.wanted == "deny" and ban.is_vague
 
     @property
     def is_hard_to_mend(self) -> bool:

@@ -19,6 +19,8 @@ class _Breach:
 def _level(standing: Enforcement) -> Level:
     if standing.probes.is_minor or standing.gains_little or not standing.probes.plain:
         return "note"
+    if standing.status == "contradicted" and standing.may_be_no_ban:
+        return "note"
     # With nothing but a prompt in question, a guess at the command or at the agent is too little to act on.
     is_guessed = standing.probes.is_inferred or standing.is_agent_assumed
     is_idle = standing.status == "unenforced" and (is_guessed or standing.may_be_misread or standing.is_hard_to_mend)

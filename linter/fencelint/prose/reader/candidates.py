@@ -119,12 +119,21 @@ class Candidate:
 
     @property
     def is_left_to_approval(self) -> bool:
-        """Whether its lead asks for approval, or a title above it says "without approval" or the like."""
-        if self.lead and self.lead.kind == "ask":
+        """Whether its lead or the words around its list ask for approval, or a title says "without approval"."""
+        if self.lead and (self.lead.kind == "ask" or self._is_listed_for_approval):
             return True
         titles = [self.block.lead_in if self.lead else None, *self.block.headings]
         starts = map(self._context.parser.start_of, titles)
         return any(holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts)
+
+    @property
+    def _is_listed_for_approval(self) -> bool:
+        """As in "These need the user's approval:" before a list, or "unless I say so" after it."""
+        label, closing = self._context.parser.start_of(self.block.lead_in), self._context.closing
+        if holds(closing[:1], "WITHOUT") and asks(closing) and not holds(closing, "VERB COMMAND NAME PATH JOIN STOP"):
+            return True
+        is_asking = holds(label[:1], "POINTER") and holds(label, "APPROVAL") and holds(label, "HUMAN")
+        return is_asking and not holds(label, "NEVER MUST_NOT NO NOT FORBIDDEN WITHOUT")
 
     @property
     def follows_a_condition(self) -> bool:
@@ -139,15 +148,17 @@ class Candidate:
         return any(holds(opening_of(tokens, "FILLER MARK"), "IF OCCASION") for tokens in before)
 
     @property
-    def is_said_in_general(self) -> bool:
-        """Whether it opens its block, in a section and a file about how to work at all."""
+    def is_in_a_general_section(self) -> bool:
+        """Whether its section and its file are about how to work at all."""
         heading = self.block.heading
         is_general = not (heading and heading.heading) or any_is("general", (heading, self.block.lead_in))
-        return (
-            is_general
-            and not self.is_for_some_files
-            and (self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN"))
-        )
+        return is_general and not self.is_for_some_files
+
+    @property
+    def is_said_in_general(self) -> bool:
+        """Whether it opens its block there, or follows another ban."""
+        is_first = self.place == 0 or holds(self._context.earlier[0], "NEVER MUST_NOT FORBIDDEN")
+        return is_first and self.is_in_a_general_section
 
     @property
     def is_for_some_files(self) -> bool:

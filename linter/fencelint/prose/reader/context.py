@@ -68,12 +68,16 @@ class Context:
         """What else is said of the same thing: in its block, its row, its own items, its lead-in and after its list."""
         block, start_of = self.block, self.parser.start_of
         near = [self.sentence_at(at) for at in (self.at - 1, self.at + 1, self.at + 2)]
-        later = self._later
-        row = [each for each in later if each.first_cell is block.first_cell]
-        closing = next((each for each in later if each.kind != block.kind), None) if block.kind != "paragraph" else None
-        is_closing = closing and closing.kind == "paragraph" and not closing.text.rstrip("*_ ").endswith((":", "："))
-        others = (*row, *self.items[:_MAX_ITEMS], block.lead_in, closing if is_closing else None)
-        return [*near, *map(start_of, others)]
+        row = [each for each in self._later if each.first_cell is block.first_cell]
+        return [*near, *map(start_of, (*row, *self.items[:_MAX_ITEMS], block.lead_in)), self.closing]
+
+    @property
+    def closing(self) -> Tokens:
+        """The paragraph after its list or table, unless that leads into another."""
+        after = next((each for each in self._later if each.kind != self.block.kind), None)
+        if self.block.kind == "paragraph" or after is None or after.kind != "paragraph":
+            return ()
+        return () if after.text.rstrip("*_ ").endswith((":", "：")) else self.parser.start_of(after)
 
     @property
     def neighbours(self) -> list[Tokens]:
