@@ -1,0 +1,216 @@
+"""True findings whose remedy would gain nothing are notes, and a witness is one that the project could carry out."""
+
+import base64
+import json
+
+import pytest
+
+from tests.repository import findings, settings
+
+SIGNATURE = "x7Kq2Lm9Rt4Vb8Nc3Wd66dW3cN8bV4tR9mL2qK7x"
+CRATE = '[package]\nname = "a"\n'
+MIGRATION = "npx prisma migrate deploy"
+GUARDS_PYTHON = "grep -q 'python3' && { echo blocked >&2; exit 2; }\nexit 0\n"
+
+
+def levels(files, rule):
+    return [finding.level for finding in findings(files, rule)]
+
+
+def with_hook(script, matcher="Bash", **permissions):
+    hooks = {"PreToolUse": [{"matcher": matcher, "hooks": [{"type": "command", "command": "bash g.sh"}]}]}
+    return {".claude/settings.json": json.dumps({"permissions": permissions, "hooks": hooks}), "g.sh": script}
+
+
+@pytest.mark.parametrize(
+    ("rule", "entry", "beside", "level"),
+    [
+        ("allow/environment", "Bash(export *)", "Bash(python3 *)", "note"),
+        ("allow/environment", "Bash(export *)", "Bash(git log)", "warning"),
+        ("allow/wide-path", "Edit", "Bash", "note"),
+        ("allow/wide-path", "Edit", "Bash(python3 *)", "warning"),
+        ("allow/wide-path", "Edit(~/**)", "Bash", "warning"),
+    ],
+)
+def test_an_entry_beside_one_that_runs_any_code(rule, entry, beside, level):
+    assert levels(settings(allow=[entry, beside]), rule)[-1:] == [level]
+
+
+def test_code_that_a_hook_may_block_shadows_nothing():
+    files = with_hook(GUARDS_PYTHON, allow=["Bash(export *)", "Bash(python3 *)"])
+    assert (levels(files, "allow/arbitrary-code"), levels(files, "allow/environment")) == (["note"], ["warning"])
+
+
+def test_code_that_another_agent_runs_shadows_nothing():
+    files = settings(allow=["Bash(export *)"]) | settings(".cursor/cli.json", allow=["Shell(python3)"])
+    assert levels(files, "allow/environment") == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("path", "server", "beside", "level"),
+    [
+        (".mcp.json", {"command": "./serve"}, "Bash(node *)", "note"),
+        (".mcp.json", {"type": "http", "url": "http://localhost:7000"}, "Bash(node *)", "note"),
+        (".mcp.json", {"command": "./serve"}, "Bash(git log)", "warning"),
+        (".mcp.json", {"type": "http", "url": "https://example.com"}, "Bash(node *)", "warning"),
+        (".cursor/mcp.json", {"command": "./serve"}, "Bash(node *)", "warning"),
+    ],
+)
+def test_a_whole_server_that_any_code_could_call(path, server, beside, level):
+    files = settings(allow=["mcp__ops", beside]) | {path: json.dumps({"mcpServers": {"ops": server}})}
+    assert levels(files, "allow/whole-server") == [level]
+
+
+@pytest.mark.parametrize(
+    ("allow", "level"),
+    [
+        (["Bash(npx *)"], "note"),
+        (["Bash"], "note"),
+        (["Bash(npx *)", "Bash(node *)"], "warning"),
+        (["Bash(node *)", "Bash(npx *)"], "warning"),
+        (["Bash(curl *)"], "warning"),
+    ],
+)
+def test_guards_beside_an_entry_that_is_reported_already(allow, level):
+    assert levels(settings(allow=allow, deny=["Read(.env)"]), "writable/guards") == [level]
+
+
+@pytest.mark.parametrize(
+    ("manifests", "says"),
+    [
+        ({"Cargo.toml": CRATE}, "install any crate"),
+        ({"Cargo.toml": f'{CRATE}description = "b"\npublish = false\n'}, "install any crate"),
+        ({"Cargo.toml": f'{CRATE}description = "b"\n'}, "publish the crate"),
+        ({"Cargo.toml": f'{CRATE}publish = ["own"]\n'}, "publish the crate"),
+        ({"Cargo.toml": CRATE, "crates/b/Cargo.toml": f"{CRATE}description.workspace = true\n"}, "publish the crate"),
+        ({"Cargo.toml": "[workspace]\n"}, "publish the crate"),
+    ],
+)
+def test_a_crate_that_no_registry_would_take(manifests, says):
+    [finding] = findings(settings(allow=["Bash(cargo *)"]) | manifests, "allow/risky-action")
+    assert (finding.level, says in finding.message) == ("warning", True)
+
+
+@pytest.mark.parametrize(
+    ("manifests", "drops"),
+    [
+        ({"src/a/a.csproj": "<Project />"}, False),
+        ({"src/a/a.csproj": '<PackageReference Include="Microsoft.EntityFrameworkCore" />'}, True),
+        ({"a.csproj": "<Project />", "Directory.Build.props": '<PackageReference Include="EntityFramework" />'}, True),
+        ({}, True),
+    ],
+)
+def test_no_database_is_dropped_with_a_tool_that_the_project_lacks(manifests, drops):
+    [finding] = findings(settings(allow=["Bash(dotnet *)"]) | manifests, "allow/risky-action")
+    assert ("drop the database" in finding.message) == drops
+
+
+@pytest.mark.parametrize(
+    ("variables", "level"),
+    [
+        ('DATABASE_URL="file:./a.db"', "note"),
+        ("DATABASE_URL=postgresql://a@localhost:5432/shop_test", "note"),
+        ("DATABASE_URL=postgresql://a@localhost:5432/shop", "error"),
+        ("DATABASE_URL=postgresql://a@db.example.com/shop_test", "error"),
+        ("DATABASE_URL=file:a.db DATABASE_URL=postgresql://db.example.com/shop", "error"),
+        ("SHADOW_DATABASE_URL=file:a.db", "error"),
+    ],
+)
+def test_a_migration_of_a_scratch_database(variables, level):
+    assert levels(settings(allow=[f"Bash({variables} {MIGRATION}:*)"]), "allow/risky-action") == [level]
+
+
+@pytest.mark.parametrize(
+    ("allow", "level"),
+    [
+        (["Bash(Remove-Item *)", "PowerShell(git log)"], "note"),
+        (["Bash(Remove-Item *)"], "warning"),
+        (["PowerShell(Remove-Item *)"], "warning"),
+        (["Bash(rm *)", "PowerShell(git log)"], "warning"),
+    ],
+)
+def test_a_cmdlet_in_the_wrong_shell(allow, level):
+    assert levels(settings(allow=allow), "allow/risky-action") == [level]
+
+
+@pytest.mark.parametrize(("expiry", "found"), [(1_600_000_000, []), (9_000_000_000, ["error"]), (10**12, ["error"])])
+def test_a_web_token_that_has_expired(expiry, found):
+    payload = base64.urlsafe_b64encode(json.dumps({"exp": expiry, "sub": "7"}).encode()).decode().rstrip("=")
+    assert levels({"CLAUDE.md": f"eyJhbGciOiJIUzI1NiJ9.{payload}.{SIGNATURE}"}, "secret/literal") == found
+
+
+@pytest.mark.parametrize(
+    ("quiet", "loud"),
+    [
+        ("Never run `git reset --hard` without asking.", "Never run `git reset --hard`."),
+        ("Ask before `git push --force`.", "Ask before `git push`."),
+        ("Ask before `git push origin main`.", "Ask before `terraform apply`."),
+        ("## Phase 2\n\nAsk before `git push`.", "## Git\n\nAsk before `git push`."),
+        ("Never use:\n\n- `git clean -fd`\n\nunless I approve.", "Never use:\n\n- `git clean -fd`\n\nThat is all."),
+        (
+            "Never use:\n\n- `git clean -fd`\n\nunless I approve.",
+            "Never use:\n\n- `git clean -fd`\n\nWithout approval, run only tests.",
+        ),
+        (
+            "## Forbidden\n\nThese call for the user's approval:\n\n- `git clean -fd`",
+            "## Forbidden\n\nThese are not open to the user's approval:\n\n- `git clean -fd`",
+        ),
+        ("Never run migrations by hand.", "Never run migrations."),
+        ("Never create tags (the shop has its own).", "Never create tags."),
+    ],
+)
+def test_a_written_rule_that_only_the_prompt_holds(quiet, loud):
+    files = {"alembic.ini": ""}
+    assert [levels(files | {"CLAUDE.md": text}, "prose") for text in (quiet, loud)] == [["note"], ["warning"]]
+
+
+def test_a_list_that_ends_with_an_exception_is_met_by_an_ask_entry():
+    files = {"CLAUDE.md": "Never use:\n\n- `terraform apply`\n\nunless I approve."}
+    assert levels(files, "prose") == ["warning"]
+    assert levels(files | settings(ask=["Bash(terraform *)"]), "prose") == []
+
+
+@pytest.mark.parametrize(
+    ("quiet", "loud"),
+    [
+        ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Git\n\nNever commit."),
+        ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Screenshots\n\nNever run `git commit`."),
+        ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Screenshots\n\nNever commit unless asked."),
+        ("메모는 각자 관리한다. 커밋하지 않는다.", "커밋하지 않는다."),
+        ("Never edit `PLAN.md`.", "Never edit `app.json`."),
+        ("Never edit `other/tool/`.", "Never edit `lib/`."),
+    ],
+)
+def test_an_allowed_action_that_the_rule_may_not_mean(quiet, loud):
+    files = settings(allow=["Bash(git commit *)", "Edit(/**)"]) | dict.fromkeys(("app.json", "PLAN.md", "lib/a.py"), "")
+    assert [levels(files | {"CLAUDE.md": text}, "prose") for text in (quiet, loud)] == [["note"], ["error"]]
+
+
+@pytest.mark.parametrize(
+    ("path", "level"),
+    [("infra/branch_protection.tf", "note"), (".github/rulesets/main.json", "note"), ("infra/network.tf", "warning")],
+)
+def test_branch_protection_that_is_kept_as_code(path, level):
+    assert levels({"CLAUDE.md": "Never push to main.", path: "{}"}, "prose") == [level]
+
+
+@pytest.mark.parametrize(
+    ("other", "outcome"), [("", "this one has every tool"), ("disallowedTools: Write\n", "it limits nothing")]
+)
+def test_an_unread_list_of_tools_beside_one_that_is_read(other, outcome):
+    [finding] = findings({".claude/agents/a.md": f"---\nname: a\nallowedTools: Read\n{other}---\n"}, "config")
+    assert finding.message.endswith(outcome)
+
+
+@pytest.mark.parametrize(("key", "rule"), [("mcpServers", "config/ignored-key"), ("servers", "mcp/unpinned")])
+def test_servers_under_a_key_that_their_host_does_not_read(key, rule):
+    files = {".vscode/mcp.json": json.dumps({key: {"a": {"command": "npx", "args": ["@example/a"]}}})}
+    assert [each.rule for each in findings(files)] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("start", "is_broken"), [("""python3 -c 'import sys; print(sys.argv[1])' a""", False), ('FILE="$1"', True)]
+)
+def test_a_program_inside_a_guard_has_its_own_arguments(start, is_broken):
+    files = with_hook(f'{start}\n[[ "$FILE" == *.env ]] && exit 2\n', "Edit")
+    assert any("arguments" in each.message for each in findings(files, "hook/cannot-block")) == is_broken
