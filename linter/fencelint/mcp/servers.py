@@ -30,6 +30,8 @@ class Server:
         is_excluded = any(item.text == name for item in file.get("mcp", "excluded").strings)
         is_off = node.get("disabled").value is True or node.get("enabled").value is False
         self.is_enabled = not is_off and not is_excluded
+        self.is_ignored = False
+        """Whether it stands under a key that its host does not read."""
         self.environment = (node.get("env") or node.get("environment") or node.get("command", "env")).entries
         self.headers = (node.get("headers") or node.get("http_headers")).entries
 

@@ -1,6 +1,7 @@
 """Whether a project says that the server guards its branches. No file can show that it does."""
 
 import re
+from itertools import chain
 
 from fencelint.prose.guides import guides_of
 from fencelint.source.deferred import deferred
@@ -10,7 +11,9 @@ from fencelint.workspace.layout import paths_by_name
 from fencelint.workspace.project import Project, analysis
 
 _NAME = deferred(r"branch[ -]protection|\brulesets?\b|repository rules")
-_AS_CODE = deferred(r"branch[-_]protections?\.(?:tf|json|ya?ml)")
+_AS_CODE = deferred(
+    r"(?:^|/)branch[-_]protections?\.tf$|^\.github/(?:rulesets/[^/]+|branch[-_]protections?)\.(?:json|ya?ml)$"
+)
 _PARTS_OF_NAMES = ("protection", "ruleset", "repository rules")
 _OF_GIT = deferred(r"branch|push|github|repository|\bmain\b|\bmaster\b")
 _IN_FORCE = deferred(
@@ -37,7 +40,7 @@ def speaks_of_branch_protection(project: Project) -> bool:
 
 def _declares_it(files: Files) -> bool:
     """Whether the server's rules are kept as code."""
-    return any(map(_AS_CODE.fullmatch, files.kept(paths_by_name))) or bool(files.names_in(".github/rulesets"))
+    return any(map(_AS_CODE.search, chain.from_iterable(files.kept(paths_by_name).values())))
 
 
 def _says_so(source: Source) -> bool:

@@ -93,10 +93,19 @@ def _opens_nothing(token: str) -> bool:
     import base64
 
     payload = token.split(".")[1]
-    claims = base64.urlsafe_b64decode(payload[: len(payload) // 4 * 4].encode("ascii", "replace").replace(b"?", b"A"))
-    if (expiry := re.search(rb'"exp": ?(\d{10})[,}]', claims)) and int(expiry[1]) < time.time():
-        return True
-    return any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"'))
+    digits = payload[:-1] if len(payload) % 4 == 1 else payload
+    claims = base64.urlsafe_b64decode(digits.encode("ascii", "replace").replace(b"?", b"A") + b"==")
+    is_public = any(mark in claims for mark in (b'"anon', b"supabase-demo", b"John Doe", b'"1234567890"'))
+    return is_public or _has_expired(claims)
+
+
+def _has_expired(claims: bytes) -> bool:
+    import json
+
+    try:
+        return bool(0 < json.loads(claims)["exp"] < time.time())
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def _in_commands(source: Source) -> Iterator[Secret]:

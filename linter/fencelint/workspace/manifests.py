@@ -27,8 +27,6 @@ def is_private(project: Place, program: str) -> bool:
         sources = filter(None, (project.files.source(path, optional=True) for path in paths))
         are_private = [re.search(r"""(?m)^publish_to: *["']?none""", each.text) for each in sources]
         return bool(are_private) and all(are_private)
-    if program == "cargo":
-        return project.files.kept(_has_only_private_crates)
     if program not in ("npm", "yarn", "bun"):
         return False
     manifest = package_json(project.files, project.folder)
@@ -36,19 +34,22 @@ def is_private(project: Place, program: str) -> bool:
     return manifest.get("private").value is True and not has_others
 
 
-def _has_only_private_crates(files: Files) -> bool:
+def has_only_private_crates(files: Files) -> bool:
     """The public registry takes no crate without a description, and `publish` names any other."""
-    packages = [text for text in _texts_of(files, "Cargo.toml") if "[package]" in text]
+    tables = (text.partition("[package]")[2].partition("\n[")[0] for text in _texts_of(files, "Cargo.toml"))
+    packages = list(filter(None, tables))
     others = (text for text in packages if not re.search(r"(?m)^publish *= *false", text))
     return bool(packages) and not any(re.search(r"description|publish", text) for text in others)
 
 
 def lacks_entity_framework(files: Files) -> bool:
     """Whether there are .NET projects, and none that `dotnet ef` could work on."""
-    manifests = _texts_of(files, ".csproj", ".fsproj", ".vbproj", ".props")
+    manifests = _texts_of(files, ".csproj", ".fsproj", ".vbproj", ".props", ".targets")
     return bool(manifests) and not any("entityframework" in text.lower() for text in manifests)
 
 
 def _texts_of(files: Files, *endings: str) -> list[str]:
-    paths = (path for name, paths in files.kept(paths_by_name).items() if name.endswith(endings) for path in paths)
-    return [source.text for path in paths if (source := files.source(path, optional=True))]
+    """Nothing, if one of them cannot be read: that one may say otherwise."""
+    paths = [path for name, paths in files.kept(paths_by_name).items() if name.endswith(endings) for path in paths]
+    texts = [source.text for path in paths if (source := files.source(path, optional=True))]
+    return texts if len(texts) == len(paths) else []

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import cache
 
 from fencelint import Finding, Project, rule
 from fencelint.facts import steering
@@ -12,9 +13,10 @@ from fencelint_rules.entries import entry_finding, lowered, open_code
     heading="{count} settings can steer what allowed commands run",
 )
 def environment(project: Project) -> Iterator[Finding]:
+    runs_code = cache(lambda policy: bool(open_code(project, policy)))
     for exposure in project.exposures:
         if exposure.kind == "environment":
-            gains_little = exposure.verdict.contained or open_code(project, exposure.session.policy)
+            gains_little = exposure.verdict.contained or runs_code(exposure.session.policy)
             yield entry_finding(exposure, "note" if gains_little else lowered("warning", exposure.session))
     for policy in project.policies:
         for name, node in policy.environment.items():

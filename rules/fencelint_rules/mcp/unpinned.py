@@ -13,7 +13,7 @@ _RANGE = re.compile(r"[\^~<>\d]")
     heading="{count} servers run whichever release is newest",
 )
 def unpinned(project: Project) -> Iterator[Finding]:
-    for server in project.servers:
+    for server in (each for each in project.servers if not each.is_ignored):
         for package in server.launch.packages:
             if package.is_pinned or package.advisories or package.name.startswith("<"):
                 continue

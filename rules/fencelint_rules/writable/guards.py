@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from fencelint import Action, Exposure, Finding, Label, Policy, Project, Span, rule
+from fencelint_rules.entries import open_code
 
 # An agent may check the paths of cp, mv, tee and redirections, but none checks those of these commands.
 _WRITERS = (
@@ -30,11 +31,14 @@ def _is_an_interpreter(exposure: Exposure) -> bool:
     return exposure.witness.program is not None and bool(exposure.witness.program.file)
 
 
-def _only_repeats(reported: list[Exposure], policy: Policy) -> bool:
+def _only_repeats(project: Project, policy: Policy, code: list[Exposure]) -> bool:
     """Whether other findings already ask for the same change, and this one adds no likely loss."""
-    if not reported or policy.sandbox.is_on:
+    if not code or policy.sandbox.is_on:
         return False
-    return all(each.decision == "allow" for each in policy.entries) or not any(map(_is_an_interpreter, reported))
+    if all(each.decision == "allow" for each in policy.entries):
+        return True
+    reported = open_code(project, policy)
+    return bool(reported) and not any(map(_is_an_interpreter, reported))
 
 
 def _routes(code: list[Exposure], policy: Policy) -> Iterator[tuple[Span, Action]]:
@@ -66,7 +70,7 @@ def guards(project: Project) -> Iterator[Finding]:
             span,
             label=f"allows `{witness.subject}`, which no path rule binds",
             remedy=", or ".join(filter(None, ("narrow these entries", policy.sandbox.closing_advice))),
-            level="note" if _guards_only_style(policy) or _only_repeats(code, policy) else "warning",
+            level="note" if _guards_only_style(policy) or _only_repeats(project, policy, code) else "warning",
             related=tuple(related),
             witness=witness,
             identity=policy.agent,

@@ -14,7 +14,7 @@ from fencelint.prose.reader.scopes import Scope, asks
 from fencelint.prose.reader.sentences import plain, sentences
 from fencelint.prose.reader.sieve import Sieve, is_enough
 from fencelint.prose.reader.statements import Reading, item_reading, loose_scope, readings
-from fencelint.prose.reader.tokens import CUES, Tokens, holds, opening_of
+from fencelint.prose.reader.tokens import CUES, Tokens, holds, opening_of, past
 from fencelint.source.deferred import deferred
 from fencelint.source.text import Source, Span
 from fencelint.syntax.markdown import Block
@@ -24,6 +24,7 @@ from fencelint.syntax.yaml import front_matter
 _FEATURE_NOTE = deferred(r"\(\d{3}-[\w-]+\)\s*$")
 _STAGE = deferred(r"(?i)\W{0,8}(?:phase|fase|stage|state|step|étape|etapa|paso|schritt|этап|шаг|フェーズ|阶段) ?\d")
 _FORBIDS = "NEVER MUST_NOT NO FORBIDDEN AVOID ASK APPROVAL"
+_OF_AN_EXCEPTION = "WITHOUT APPROVAL ASK HUMAN FIRST FILLER MARK"
 _FOR_SOME_FILES = deferred(r"(?m)^(?:paths|globs|applyTo):(?:[^\w\n]|\n(?=[ -])){0,40}\w")
 _ASIDE = deferred(r"`[^`]*`|[(（]([^()（）]{1,200})[)）]")
 _SUBCOMMAND = deferred(r"`([a-z]+ [a-z][^`]{0,80})`")
@@ -119,21 +120,18 @@ class Candidate:
 
     @property
     def is_left_to_approval(self) -> bool:
-        """Whether its lead or the words around its list ask for approval, or a title says "without approval"."""
-        if self.lead and (self.lead.kind == "ask" or self._is_listed_for_approval):
+        """Whether its lead or the words after its list ask for approval, or a title says "without approval"."""
+        if self.lead and (self.lead.kind == "ask" or self._is_excused_after_its_list):
             return True
         titles = [self.block.lead_in if self.lead else None, *self.block.headings]
         starts = map(self._context.parser.start_of, titles)
         return any(holds(tokens, "WITHOUT") and asks(tokens) for tokens in starts)
 
     @property
-    def _is_listed_for_approval(self) -> bool:
-        """As in "These need the user's approval:" before a list, or "unless I say so" after it."""
-        label, closing = self._context.parser.start_of(self.block.lead_in), self._context.closing
-        if holds(closing[:1], "WITHOUT") and asks(closing) and not holds(closing, "VERB COMMAND NAME PATH JOIN STOP"):
-            return True
-        is_asking = holds(label[:1], "POINTER") and holds(label, "APPROVAL") and holds(label, "HUMAN")
-        return is_asking and not holds(label, "NEVER MUST_NOT NO NOT FORBIDDEN WITHOUT")
+    def _is_excused_after_its_list(self) -> bool:
+        """Whether a closing paragraph says "unless I approve", and no more."""
+        closing = self._context.closing
+        return holds(closing[:1], "WITHOUT") and asks(closing) and past(closing, _OF_AN_EXCEPTION) == len(closing)
 
     @property
     def follows_a_condition(self) -> bool:

@@ -239,15 +239,20 @@ def is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
     if is_daily and not ban.command and holds(scope.tokens, "COMMAND") and not _is_a_list_after_git(scope.tokens):
         return False
     if is_daily and scope.kind == "never":
-        is_outright = not (ban.command or candidate.lead or holds(scope.clause, "UNASKED WITHOUT"))
-        # Where the verb comes last, its object is often left in the sentence before.
-        may_lack_object = candidate.place > 0 and sentence.language.has_postpositions
-        if is_outright and (may_lack_object or not candidate.is_in_a_general_section):
+        if ban.topic == "commit" and not ban.command and _may_lack_its_object(scope, candidate):
             return False
         around = (*sentence.tokens, *candidate.titles)
         return not holds(sentence.tokens, "WORD NAME PATH DIRECTLY") and not holds(around, "BRANCH SECRET OCCASION")
     is_named = ban.command or ban.paths or ban.branches or ban.topic in ALWAYS_MEANT
     return bool(is_named) or scope.kind == "ask" or not _says_more(scope, candidate)
+
+
+def _may_lack_its_object(scope: Scope, candidate: Candidate) -> bool:
+    """What may not be committed is often the theme of the section, or, where the verb comes last, of the block."""
+    if candidate.lead or holds(scope.clause, "UNASKED WITHOUT"):
+        return False
+    is_a_sequel = candidate.place > 0 and candidate.sentence.language.has_postpositions
+    return is_a_sequel or not candidate.is_in_a_general_section
 
 
 def _says_more(scope: Scope, candidate: Candidate) -> bool:
