@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.repository import findings, settings
+from tests.repository import findings, settings, workspace
 
 SIGNATURE = "x7Kq2Lm9Rt4Vb8Nc3Wd66dW3cN8bV4tR9mL2qK7x"
 CRATE = '[package]\nname = "a"\n'
@@ -268,3 +268,45 @@ def test_an_ignored_server_is_still_read_for_harm():
 def test_a_program_inside_a_guard_has_its_own_arguments(start, is_broken):
     files = with_hook(f'{start}\n[[ "$FILE" == *.env ]] && exit 2\n', "Edit")
     assert any("arguments" in each.message for each in findings(files, "hook/cannot-block")) == is_broken
+
+
+def test_a_sandbox_is_worth_a_warning_of_its_own():
+    document = {"permissions": {"allow": ["Bash(npx *)"]}, "sandbox": {"enabled": True, "excludedCommands": ["npx *"]}}
+    assert levels({".claude/settings.json": json.dumps(document)}, "writable/guards") == ["warning"]
+
+
+def test_an_empty_list_of_servers_loses_nothing():
+    assert findings({".vscode/mcp.json": '{"mcpServers": {}}'}) == []
+
+
+@pytest.mark.parametrize("claims", [b'{"sub":"a7Kq2Lm9Rt4Vb8Nc"}'.ljust(27), b'{"s":' + b"[" * 1399])
+def test_a_web_token_that_cannot_be_read_is_reported(claims):
+    payload = base64.urlsafe_b64encode(claims).decode() + "A"
+    assert levels({"CLAUDE.md": f"eyJhbGciOiJIUzI1NiJ9.{payload}.{SIGNATURE}"}, "secret/literal") == ["error"]
+
+
+def test_a_doubtful_rule_to_ask_first_adds_nothing_to_the_prompt():
+    assert levels({"CLAUDE.md": "Ask before `rm -rf`; it is not in `allow`."}, "prose") == ["note"]
+
+
+def test_a_ban_on_committing_unasked_repeats_a_rule_to_ask_first():
+    text = "# App\n\n## Steps\n\n- Only commit when asked.\n- Do not commit automatically."
+    assert levels({"CLAUDE.md": text} | settings(allow=["Bash(git commit *)"]), "prose") == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "entry"),
+    [
+        ("## When a task is done\n\nAsk before pushing.", "Bash(git push)"),
+        ("Never merge PRs or push to main branches.", "Bash(gh pr merge *)"),
+        ("# App\n\n## Screenshots\n\nNever commit automatically.", "Bash(git commit *)"),
+        ("# App\n\n## Screenshots\n\nRefrain from:\n\n- commit", "Bash(git commit *)"),
+    ],
+)
+def test_an_allowed_action_that_the_rule_does_mean(text, entry):
+    assert "error" in levels({"CLAUDE.md": text} | settings(allow=[entry]), "prose")
+
+
+def test_a_remark_leaves_a_rule_to_ask_first_as_it_is():
+    [written] = workspace({"CLAUDE.md": "Ask before creating tags (the shop has its own)."}).projects[0].ledger
+    assert not written.rule.bans[0].is_vague

@@ -241,7 +241,7 @@ class Enforcement:
         """Whether an entry that allows it more likely shows a misreading, or a matter of tidiness, than a hole."""
         ban = self.ban
         if ban.topic == "protected-path":
-            is_clutter = bool(ban.paths) and all("*" in path and path.endswith(".md") for path in ban.paths)
+            is_clutter = all("*" in path and path.endswith(".md") for path in ban.paths)
             return is_clutter or (self.probes.is_absent and self.may_be_misread)
         is_daily = ban.topic in ("commit", "push") and is_everyday(ban)
         return is_daily and self.wanted == "deny" and ban.is_vague
