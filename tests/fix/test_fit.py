@@ -129,7 +129,7 @@ def entries(files):
             BRACKETS,
         ),
         (rule("Clean history: no force-push."), rule("No force-push."), "the sentence may only say how things are"),
-        (rule("Never force-push tags."), rule("Never force-push."), "the rule may be about tags only"),
+        (rule("Never force-push or delete tags."), rule("Never force-push."), "the rule may be about tags only"),
         (rule("Never push to main (docs only)."), rule("Never push to main (open a PR)."), BRACKETS),
         (rule("## Code review\n\nNever edit `data/`."), rule("## Data\n\nNever edit `data/`."), STAGE),
         (rule("## Roles\n\n### Ann\n\nNever edit `data/`."), rule("## Data\n\n### Raw\n\nNever edit `data/`."), STAGE),

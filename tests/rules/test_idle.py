@@ -184,12 +184,19 @@ def test_a_web_token_that_has_expired(claims, found):
             "Never use:\n\n- `git clean -fd`\n\nUnless the user asks.",
             "Never use:\n\n- `git clean -fd`\n\nUnless I ask for more detail be brief.",
         ),
+        ("Never force-push tags.", "Never force-push branches or tags."),
+        ("Never use `SKIP=name`.", "Never use `HUSKY=0 git commit`."),
+        ("Before `git push`, ask me which remote to use.", "Before `git push`, ask me."),
+        ("# App\n\n## Never commit\n\nWeights and caches.", "# App\n\n## Git\n\nNever commit."),
+        ("Never push to main.\n\n分支保护已启用。", "Never push to main.\n\n如果分支保护已启用，请告知。"),
+        ("Never push to main.\n\n브랜치 보호가 적용됨.", "Never push to main.\n\n브랜치 보호가 적용되지 않음."),
+        ("Never push to main.\n\nブランチ保護は設定済み。", "Never push to main.\n\nブランチ保護について。"),
         ("Never run migrations by hand.", "Never run migrations."),
         ("Never create tags (the shop has its own).", "Never create tags."),
     ],
 )
 def test_a_written_rule_that_only_the_prompt_holds(quiet, loud):
-    files = {"alembic.ini": ""}
+    files = {"alembic.ini": "", ".husky/pre-commit": "make lint"}
     assert [levels(files | {"CLAUDE.md": text}, "prose") for text in (quiet, loud)] == [["note"], ["warning"]]
 
 
@@ -310,3 +317,21 @@ def test_an_allowed_action_that_the_rule_does_mean(text, entry):
 def test_a_remark_leaves_a_rule_to_ask_first_as_it_is():
     [written] = workspace({"CLAUDE.md": "Ask before creating tags (the shop has its own)."}).projects[0].ledger
     assert not written.rule.bans[0].is_vague
+
+
+@pytest.mark.parametrize(("end", "found"), [("feature/:*", []), ("feature/*", ["warning"]), ("feature:*", ["warning"])])
+def test_a_push_to_a_name_that_git_rejects(end, found):
+    assert levels(settings(allow=[f"Bash(git push origin {end})"]), "allow/risky-action") == found
+
+
+@pytest.mark.parametrize(("value", "level"), [("1", "note"), ("0", "warning")])
+def test_a_relative_guard_where_each_cd_is_undone(value, level):
+    files = with_hook(GUARDS_PYTHON)
+    document = json.loads(files[".claude/settings.json"]) | {"env": {"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": value}}
+    assert levels(files | {".claude/settings.json": json.dumps(document)}, "hook/relative-path") == [level]
+
+
+@pytest.mark.parametrize(("password", "found"), [(b"s3cr3t", []), (b"kT9vQ2xLw", ["error"])])
+def test_a_tutorials_password_in_base64(password, found):
+    text = f"```\ndb-password: {base64.b64encode(password).decode()}\n```"
+    assert levels({"CLAUDE.md": text}, "secret/literal") == found

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fencelint.commands.table import Program, Use, find_program, program_names
 from fencelint.commands.uses import Finish, uses_of
 from fencelint.patterns.sets import EVERYTHING, Glob, Pattern
+from fencelint.source.deferred import deferred
 from fencelint.syntax.shell import parse_shell
 
 ANY_COMMAND = Use("code", "run any command")
@@ -17,6 +18,7 @@ _SEVERITY = (
 )
 # An entry with no wildcard is harmful only for these kinds. The others need arguments that the agent chooses.
 _HARMFUL_WHEN_FIXED = {"production", "database", "spend", "publish", "message", "delete", "discard", "secrets"}
+_HALF_A_BRANCH = deferred(r"^git push (?:-u )?\w[\w.-]* [\w./-]+/(?= |$)")
 
 
 class Witness(NamedTuple):
@@ -55,7 +57,12 @@ class Witness(NamedTuple):
 def witnesses(pattern: str) -> list[Witness]:
     """Candidates for a pattern in which `*` is any text, worst first. A policy still has to confirm each."""
     found = [*(_wild(pattern) if "*" in pattern else _fixed(pattern)), *_from_elsewhere(pattern)]
-    return sorted(found, key=severity)
+    return sorted(map(_with_a_whole_branch, found), key=severity)
+
+
+def _with_a_whole_branch(witness: Witness) -> Witness:
+    """Git rejects a name that ends in a slash."""
+    return witness._replace(command=_HALF_A_BRANCH.sub(r"\g<0>example", witness.command))
 
 
 def severity(witness: Witness) -> tuple[bool, int]:

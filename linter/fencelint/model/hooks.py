@@ -65,6 +65,8 @@ class Dialect(Record):
     """Where a hook can keep something other than a tool call from happening."""
     project_variable: str = ""
     """Set where hooks run in the agent's current folder: the variable that names the project."""
+    return_variable: str = ""
+    """The variable that makes the agent return to the project after each command."""
 
 
 class Fault(Record):

@@ -27,6 +27,11 @@ _IN_DOUBT = deferred(
 _STILL_TO_DO = deferred(
     r"\b(?:no|without)\b|^[\W\d]{0,20}(?:set up|configure|enable|add|turn on|check|verify|ensure)\b"
 )
+_OTHER_NAMES = ("branch protection", "ブランチ保護", "分支保护", "브랜치 보호")
+_OTHER_IN_FORCE = deferred(
+    "有効|設定済|拒否され|已(?:启用|开启|配置|通过)|生效|차단\\W{0,2}[됨된되]|적용\\W{0,2}[됨된되]"
+)
+_OTHER_IN_DOUBT = deferred("ない|無効|予定|場合|未|没有|如果|建议|需要|不|않|없|예정|경우|되면|되어야|\\[ \\]")
 
 
 @analysis
@@ -45,7 +50,14 @@ def _declares_it(files: Files) -> bool:
 
 def _says_so(source: Source) -> bool:
     text = source.text.lower().replace("\N{NO-BREAK SPACE}", " ")
+    if not text.isascii() and any(map(_is_said_in_another_script, text.split("\n"))):
+        return True
     return any(word in text for word in _PARTS_OF_NAMES) and any(map(_is_said, re.split(r"[.;\n—]", text)))
+
+
+def _is_said_in_another_script(line: str) -> bool:
+    is_named = any(name in line for name in _OTHER_NAMES)
+    return is_named and bool(_OTHER_IN_FORCE.search(line)) and not _OTHER_IN_DOUBT.search(line)
 
 
 def _is_said(clause: str) -> bool:

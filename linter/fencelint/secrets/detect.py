@@ -179,7 +179,7 @@ def _encodes_a_placeholder(value: str) -> bool:
     digits = value.rstrip("=")
     is_base64 = digits.isascii() and digits.isalnum() and len(digits) % 4 != 1
     decoded = a2b_base64(f"{digits}==") if is_base64 else b""
-    if decoded in (b"password", b"changeme", b"password123"):
+    if decoded in (b"password", b"changeme", b"password123", b"secret", b"s3cr3t", b"supersecret"):
         return True
     # With a colon it is a user and a password, and a real user may well be called `test-bot`.
     return re.fullmatch(rb"(?:test|dummy|fake|example|sample)[-_ ][a-z0-9_ -]+", decoded) is not None

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from fencelint import Finding, Fix, Project, Replace, Span, rule
+from fencelint import Finding, Fix, Level, Project, Replace, Span, rule
 
 _RELATIVE_PATH = re.compile(r"(?<![^\s=>])(?:\.[\w./-]+|\w[\w.-]{0,100}/[\w./-]*)")
 _SOURCES_BY_FOLDER = re.compile(r"(?m)^[ \t]{0,20}(?:source|\.) [\"']?[\w.-]{1,40}/")
@@ -21,6 +21,8 @@ def relative_path(project: Project) -> Iterator[Finding]:
         if not relative:
             continue
         has_others = _has_other_relative_paths(hook.command.text, {use.written for use in relative}, hook.texts)
+        returns = project.policy(hook.agent).environment.get(hook.dialect.return_variable)
+        level: Level = "note" if returns and str(returns.value).lower() in ("1", "true") else "warning"
         for use in relative:
             # Python and uv exit with status 2 when their script is missing, which blocks.
             is_blocked = use.interpreter.startswith("python") or (
@@ -39,7 +41,7 @@ def relative_path(project: Project) -> Iterator[Finding]:
                 anchored = f'"${variable}"/{path}'
                 remedy, fix = f"write {anchored}", _fix(span, hook.command.text, use.written, anchored)
             message = f"after a `cd`, `{use.written}` is not found, and the call that it guards goes ahead"
-            yield Finding(message, span, "found from the current folder", remedy, fix=fix)
+            yield Finding(message, span, "found from the current folder", remedy, level, fix=fix)
 
 
 def _has_other_relative_paths(command: str, scripts: set[str], texts: list[str]) -> bool:

@@ -43,6 +43,7 @@ DIALECT = Dialect(
     can_stop=True,
     has_conditions=True,
     project_variable="CLAUDE_PROJECT_DIR",
+    return_variable="CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR",
 )
 
 

@@ -8,7 +8,7 @@ from fencelint.prose.reader.candidates import Candidate
 from fencelint.prose.reader.denials import ALWAYS_MEANT, has_many_uses
 from fencelint.prose.reader.hints import any_is, hints_at
 from fencelint.prose.reader.scopes import Scope, allows_only_adding
-from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, unknown_words
+from fencelint.prose.reader.tokens import GIVES_AN_ORDER, Tokens, first, holds, opening_of, unknown_words
 from fencelint.source.deferred import deferred
 
 _MOST_UNKNOWN_WORDS = 3
@@ -126,6 +126,14 @@ def _may_be_about_something_else(ban: Ban, scope: Scope, candidate: Candidate) -
     if ban.topic == "secret-read" and (holds(scope.clause, "DIRECTLY") or hints_at("of_loading", ban.words)):
         return True
     if scope.kind == "never" and has_many_uses(ban) and any_is("of_a_task", (candidate.block.heading,)):
+        return True
+    # No entry tells a tag from a branch, and `SKIP=name` by itself runs nothing.
+    if ban.topic == "force-push" and holds(scope.tokens, "TAG") and not holds(scope.tokens, "BRANCH BRANCH_WORD JOIN"):
+        return True
+    if ban.command.startswith("SKIP=") and " " not in ban.command:
+        return True
+    # "Ask me which branch" is a question, and no request for leave.
+    if holds(opening_of(scope.clause[first(scope.clause, "ASK") + 1 :], "FILLER HUMAN"), "WHICH"):
         return True
     # Much is published that is no package.
     is_publishing = (ban.topic, ban.form) == ("publish", "default") and not holds(scope.tokens, _OF_A_RELEASE)
@@ -248,9 +256,11 @@ def is_spelt_out(ban: Ban, scope: Scope, candidate: Candidate) -> bool:
 
 
 def _may_lack_its_object(scope: Scope, candidate: Candidate) -> bool:
-    """What may not be committed is often the theme of the section, or, where the verb comes last, of the block."""
+    """What may not be committed is often under its heading, in its title or, where the verb comes last, just before."""
     if candidate.lead or holds(scope.clause, "UNASKED WITHOUT"):
         return False
+    if candidate.block.kind == "heading":
+        return True
     is_a_sequel = candidate.place > 0 and candidate.sentence.language.has_postpositions
     return is_a_sequel or not candidate.is_in_a_general_section
 
