@@ -45,6 +45,10 @@ def findings(files, family="", **details):
     return [each for each in report.findings if each.rule.startswith(family) and (family or each.rule != POINTER)]
 
 
+def levels(files, rule):
+    return [finding.level for finding in findings(files, rule)]
+
+
 def settings(path=".claude/settings.json", **permissions):
     return {path: json.dumps({"permissions": permissions}, indent=2) + "\n"}
 

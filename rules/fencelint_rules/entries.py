@@ -18,10 +18,13 @@ def lowered(level: Level, session: Session) -> Level:
     return level if session.origin == "settings" else "warning" if level == "error" else "note"
 
 
-def open_code(project: Project, policy: Policy) -> list[Exposure]:
-    """A policy's entries that are reported for running any code. What such code can do too is no second warning."""
-    own = (each for each in project.exposures if each.session.policy is policy)
-    return [each for each in own if each.is_open_code and not (each.verdict.guard or each.is_redundant)]
+def reported_code(project: Project) -> dict[Policy, list[Exposure]]:
+    """By policy, the entries that are reported for running any code. What such code can do too is no second warning."""
+    found: dict[Policy, list[Exposure]] = {}
+    for each in project.exposures:
+        if each.is_open_code and not (each.verdict.guard or each.is_redundant):
+            found.setdefault(each.session.policy, []).append(each)
+    return found
 
 
 def entry_finding(exposure: Exposure, level: Level) -> Finding:

@@ -5,16 +5,12 @@ import json
 
 import pytest
 
-from tests.repository import findings, settings, workspace
+from tests.repository import findings, levels, settings, workspace
 
 SIGNATURE = "x7Kq2Lm9Rt4Vb8Nc3Wd66dW3cN8bV4tR9mL2qK7x"
 CRATE = '[package]\nname = "a"\n'
 MIGRATION = "npx prisma migrate deploy"
 GUARDS_PYTHON = "grep -q 'python3' && { echo blocked >&2; exit 2; }\nexit 0\n"
-
-
-def levels(files, rule):
-    return [finding.level for finding in findings(files, rule)]
 
 
 def with_hook(script, matcher="Bash", **permissions):

@@ -5,13 +5,9 @@ import json
 
 import pytest
 
-from tests.repository import findings, settings
+from tests.repository import findings, levels, settings
 
 TESTS_OUTSIDE = 'prefix_rule(pattern=["pytest"], decision="allow")'
-
-
-def levels(files, rule):
-    return [finding.level for finding in findings(files, rule)]
 
 
 @pytest.mark.parametrize(

@@ -50,14 +50,17 @@ def _declares_it(files: Files) -> bool:
 
 def _says_so(source: Source) -> bool:
     text = source.text.lower().replace("\N{NO-BREAK SPACE}", " ")
-    if not text.isascii() and any(map(_is_said_in_another_script, text.split("\n"))):
+    if not text.isascii() and _has_another_name(text) and any(map(_is_said_in_another_script, text.split("\n"))):
         return True
     return any(word in text for word in _PARTS_OF_NAMES) and any(map(_is_said, re.split(r"[.;\n—]", text)))
 
 
+def _has_another_name(text: str) -> bool:
+    return any(name in text for name in _OTHER_NAMES)
+
+
 def _is_said_in_another_script(line: str) -> bool:
-    is_named = any(name in line for name in _OTHER_NAMES)
-    return is_named and bool(_OTHER_IN_FORCE.search(line)) and not _OTHER_IN_DOUBT.search(line)
+    return _has_another_name(line) and bool(_OTHER_IN_FORCE.search(line)) and not _OTHER_IN_DOUBT.search(line)
 
 
 def _is_said(clause: str) -> bool:

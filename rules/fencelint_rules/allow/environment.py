@@ -1,9 +1,8 @@
 from collections.abc import Iterator
-from functools import cache
 
 from fencelint import Finding, Project, rule
 from fencelint.facts import steering
-from fencelint_rules.entries import entry_finding, lowered, open_code
+from fencelint_rules.entries import entry_finding, lowered, reported_code
 
 
 @rule(
@@ -13,10 +12,10 @@ from fencelint_rules.entries import entry_finding, lowered, open_code
     heading="{count} settings can steer what allowed commands run",
 )
 def environment(project: Project) -> Iterator[Finding]:
-    runs_code = cache(lambda policy: bool(open_code(project, policy)))
+    with_code = reported_code(project)
     for exposure in project.exposures:
         if exposure.kind == "environment":
-            gains_little = exposure.verdict.contained or runs_code(exposure.session.policy)
+            gains_little = exposure.verdict.contained or exposure.session.policy in with_code
             yield entry_finding(exposure, "note" if gains_little else lowered("warning", exposure.session))
     for policy in project.policies:
         for name, node in policy.environment.items():

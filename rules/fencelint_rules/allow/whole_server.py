@@ -1,10 +1,9 @@
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from fencelint import Action, Finding, Project, rule
 from fencelint.facts import host_of, is_a_workbench, is_loopback, only_looks_up
-from fencelint_rules.entries import lowered, open_code, removing
+from fencelint_rules.entries import lowered, removing, reported_code
 from fencelint_rules.switches import switch_findings
 
 
@@ -26,7 +25,7 @@ def _local_servers(project: Project) -> set[tuple[str, str]]:
     heading="{count} entries approve every tool of an MCP server",
 )
 def whole_server(project: Project) -> Iterator[Finding]:
-    local, runs_code = _local_servers(project), cache(lambda policy: bool(open_code(project, policy)))
+    local, with_code = _local_servers(project), reported_code(project)
     for session in project.sessions:
         for entry in (each for each in session.policy.entries if (each.decision, each.kind) == ("allow", "tool")):
             prefix, _, name = entry.pattern.removesuffix("__*").partition("__")
@@ -40,7 +39,7 @@ def whole_server(project: Project) -> Iterator[Finding]:
                 and not only_looks_up(name)
                 and entry.span in session.policy.decide(action).because
             ):
-                is_shadowed = (session.policy.title, name) in local and runs_code(session.policy)
+                is_shadowed = (session.policy.title, name) in local and session.policy in with_code
                 yield Finding(
                     f"`{entry.text}` approves every tool of `{name}`, also those that it adds later",
                     entry.span,

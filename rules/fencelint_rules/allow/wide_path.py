@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from fencelint import Action, Finding, Level, Project, rule
 from fencelint.facts import exposure_of, private_file_in
-from fencelint_rules.entries import open_code, removing
+from fencelint_rules.entries import removing, reported_code
 
 
 @rule(
@@ -12,8 +12,9 @@ from fencelint_rules.entries import open_code, removing
     heading="{count} entries reach far outside the project",
 )
 def wide_path(project: Project) -> Iterator[Finding]:
+    code = reported_code(project)
     for policy in project.policies:
-        runs_anything = any(each.grant.pattern == "*" for each in open_code(project, policy))
+        runs_anything = any(each.grant.pattern == "*" for each in code.get(policy, ()))
         for grant in policy.folder_grants:
             exposed, witness = exposure_of(grant.folder), Action(grant.kind, private_file_in(grant.folder))
             if not exposed or not (verdict := policy.decide(witness)).allowed or grant.span not in verdict.because:

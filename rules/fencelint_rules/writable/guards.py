@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from fencelint import Action, Exposure, Finding, Label, Policy, Project, Span, rule
-from fencelint_rules.entries import open_code
+from fencelint_rules.entries import reported_code
 
 # An agent may check the paths of cp, mv, tee and redirections, but none checks those of these commands.
 _WRITERS = (
@@ -37,7 +37,7 @@ def _only_repeats(project: Project, policy: Policy, code: list[Exposure]) -> boo
         return False
     if all(each.decision == "allow" for each in policy.entries):
         return True
-    reported = open_code(project, policy)
+    reported = reported_code(project).get(policy, [])
     return bool(reported) and not any(map(_is_an_interpreter, reported))
 
 
